@@ -1,0 +1,1 @@
+"""Caged background helpers that keep a coding agent's Markdown memory."""

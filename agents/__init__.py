@@ -1,0 +1,1 @@
+"""One run of one helper. Every language-model call is in this room."""

@@ -1,0 +1,1 @@
+"""One memory folder: its location, format, index, drafts, review, commit and ledger."""

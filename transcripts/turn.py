@@ -1,0 +1,23 @@
+"""What a helper is shown of a conversation."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One message that the person typed, and what the assistant did about it. Tool output is never part of it."""
+
+    id: str
+    """The id of the person's record. A forked conversation repeats it."""
+    typed: str
+    conversation: str = ""
+    time: datetime | None = None
+    """When it was typed, with a time zone, if the log says."""
+    answers: str = ""
+    """The assistant's last text before it, which a "yes" would refer to."""
+    reply: str = ""
+    calls: tuple[str, ...] = ()
+    """One short line for each tool call."""
+    wrote: tuple[str, ...] = ()
+    """Absolute paths of the files that the assistant wrote or edited with success."""
