@@ -1,0 +1,116 @@
+"""Turns from a Claude Code log: one pass for its outline, then only the records of new turns are read again."""
+
+import ntpath
+import os
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+
+from ..fields import Record, blocks, mapping, moment, string, texts
+from ..log import Log
+from ..turn import Turn
+from .tree import Kind, Node, Tree
+from .typed import typed_text
+
+# A record of one of these types, with the field beside it, is Claude Code's.
+SIGNATURES = {
+    "user": "sessionId",
+    "assistant": "sessionId",
+    "summary": "leafUuid",
+    "file-history-snapshot": "messageId",
+    "queue-operation": "sessionId",
+    "api-request-route": "sessionId",
+    "permission-mode": "sessionId",
+    "mode": "sessionId",
+    "last-prompt": "sessionId",
+    "custom-title": "sessionId",
+    "ai-title": "sessionId",
+}
+WRITERS = ("Write", "Edit", "MultiEdit")
+# The input that says most about a call, best first. File contents and a subagent's prompt are not among them.
+SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "path", "description")
+
+
+def recognises(record: Record) -> bool:
+    return {"type", "uuid", "parentUuid"} <= record.keys() or SIGNATURES.get(string(record, "type")) in record
+
+
+def turns(log: Log, handled: Container[str]) -> Iterator[Turn]:
+    tree = Tree(log)
+    branch = tree.standing_branch()
+    _note_skipped(log, tree, set(branch), handled)
+    work = _work_by_opener(tree)
+    last_text: Node | None = None
+    for position in branch:
+        node = tree.nodes[position]
+        if node.kind is Kind.TEXT:
+            last_text = node
+        elif node.kind is Kind.PROMPT:
+            if node.uuid not in handled:
+                before = log.record_at(last_text.offset) if last_text else {}
+                yield _turn(log.record_at(node.offset), before, (log.record_at(n.offset) for n in work[position]))
+            last_text = None
+
+
+def _note_skipped(log: Log, tree: Tree, branch: set[int], handled: Container[str]) -> None:
+    if tree.has_sidechain and not tree.nodes:
+        log.note("subagent")
+    left = (node for position, node in enumerate(tree.nodes) if node.kind is Kind.PROMPT and position not in branch)
+    if count := sum(node.uuid not in handled for node in left):
+        log.note("rewound", count=count)
+
+
+def _work_by_opener(tree: Tree) -> dict[int, list[Node]]:
+    """The assistant's records under the nearest prompt or command above them.
+
+    Parallel tool calls hang beside the standing branch, so walking it alone would miss some.
+    """
+    work: dict[int, list[Node]] = defaultdict(list)
+    openers: list[int] = []
+    for position, node in enumerate(tree.nodes):
+        parent = min(tree.parent_of(position), position - 1)
+        opens = node.kind in (Kind.PROMPT, Kind.COMMAND)
+        openers.append(position if opens else openers[parent] if parent >= 0 else -1)
+        if node.kind in (Kind.TEXT, Kind.CALL, Kind.RESULT):
+            work[openers[-1]].append(node)
+    return work
+
+
+def _turn(prompt: Record, before: Record, work: Iterable[Record]) -> Turn:
+    replies: list[str] = []
+    calls: list[str] = []
+    writes: dict[str, str] = {}
+    succeeded: set[str] = set()
+    for record in work:
+        content = _content(record)
+        if record.get("type") != "assistant":
+            succeeded.update(string(r, "tool_use_id") for r in blocks(content, "tool_result") if not r.get("is_error"))
+            continue
+        replies += texts(content)
+        for call in blocks(content, "tool_use"):
+            calls.append(_describe(call))
+            if call.get("name") in WRITERS and (path := string(mapping(call, "input"), "file_path")):
+                writes[string(call, "id")] = _absolute(path, string(record, "cwd"))
+    return Turn(
+        id=string(prompt, "uuid"),
+        typed=typed_text(prompt),
+        conversation=string(prompt, "sessionId"),
+        time=moment(prompt),
+        answers="\n\n".join(texts(_content(before))),
+        reply="\n\n".join(replies),
+        calls=tuple(calls),
+        wrote=tuple(dict.fromkeys(path for call_id, path in writes.items() if call_id in succeeded)),
+    )
+
+
+def _content(record: Record) -> object:
+    return mapping(record, "message").get("content")
+
+
+def _describe(call: Record) -> str:
+    subject = next(filter(None, (string(mapping(call, "input"), key) for key in SUBJECTS)), "")
+    return f"{string(call, 'name')} {subject}"
+
+
+def _absolute(path: str, cwd: str) -> str:
+    """A log may come from another system, so a path that is absolute on any is left alone."""
+    return path if path.startswith("/") or ntpath.isabs(path) else os.path.normpath(os.path.join(cwd, path))

@@ -1,0 +1,96 @@
+"""A JSON Lines file, read one line at a time, with what had to be skipped."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, NamedTuple
+
+from ..settings.errors import InputError
+from ..settings.messages import say
+from .fields import Record, encodable
+
+HEAD_BYTES = 4096
+LINES_NAMED = 5
+UTF16_STARTS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"{\0", b"\0{")
+# An array, or a first line that opens something which later lines go on with.
+DOCUMENT_START = re.compile(rb"\[\s*[{\]]|\[\s*\Z|\{(?:[^\n]*[\[{,])?[ \t\r]*\n(?!\{\")")
+
+Fault = Literal["encoding", "syntax", "unfinished"]
+
+
+class Line(NamedTuple):
+    number: int
+    offset: int
+    content: bytes
+    """Without byte order mark, line end or surrounding space."""
+    record: Record
+    """Empty if there is a fault."""
+    fault: Fault | None
+
+
+@dataclass
+class Log:
+    path: Path
+    file: BinaryIO
+    notes: list[str] = field(default_factory=list)
+
+    def check_start(self) -> None:
+        """Refuse a file whose first bytes show that it is not JSON Lines in UTF-8."""
+        head = self.file.read(HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+        if head.startswith(UTF16_STARTS):
+            raise self.error("utf16")
+        if b"\0" in head and not head.startswith(b'{"'):
+            raise self.error("binary")
+        if DOCUMENT_START.match(head):
+            raise self.error("document")
+
+    def lines(self) -> Iterator[Line]:
+        """Every line that is not blank, from the start. Reading to the end notes the faulty ones."""
+        damaged = []
+        offset = self.file.seek(0)
+        for number, raw in enumerate(self.file, 1):
+            if content := raw.removeprefix(codecs.BOM_UTF8).strip():
+                line = Line(number, offset, content, *_parse(content, ended=raw.endswith(b"\n")))
+                if line.fault == "unfinished":
+                    self.note("unfinished", line=number)
+                    yield line
+                    break  # The rest of it may arrive meanwhile, and is no line of its own.
+                if line.fault:
+                    damaged.append(number)
+                yield line
+            offset += len(raw)
+        if damaged:
+            named = ", ".join(map(str, damaged[:LINES_NAMED])) + (", …" if damaged[LINES_NAMED:] else "")
+            self.note("damaged", count=len(damaged), lines=named)
+
+    def record_at(self, offset: int) -> Record:
+        """Read a record again. Not to be called while `lines` is being read."""
+        self.file.seek(offset)
+        record, fault = _parse(self.file.readline().removeprefix(codecs.BOM_UTF8), ended=True)
+        if fault:
+            raise self.error("rewritten")
+        return record
+
+    def note(self, name: str, /, **values: object) -> None:
+        self.notes.append(say(f"transcript.{name}", path=encodable(str(self.path)), **values))
+
+    def error(self, name: str, /, **values: object) -> InputError:
+        return refusal(name, self.path, **values)
+
+
+def refusal(name: str, path: Path, /, **values: object) -> InputError:
+    return InputError(f"transcript.{name}", path=encodable(str(path)), **values)
+
+
+def _parse(content: bytes, *, ended: bool) -> tuple[Record, Fault | None]:
+    try:
+        value: Any = json.loads(content.decode("utf-8"))
+    except UnicodeDecodeError as error:
+        cut_character = not ended and error.end == len(content)
+        return {}, "unfinished" if cut_character else "encoding"
+    except (ValueError, RecursionError):
+        return {}, "syntax" if ended else "unfinished"
+    return (value, None) if isinstance(value, dict) else ({}, "syntax")

@@ -1,0 +1,72 @@
+"""From a file to its new turns, redacted, whichever host wrote it."""
+
+import os
+import stat
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from . import claude_code, plain
+from .fields import Record
+from .log import Log, refusal
+from .redaction import redacted
+from .turn import Turn
+
+
+class Format(Protocol):
+    """What the module of a log format offers."""
+
+    def recognises(self, record: Record) -> bool:
+        """Whether this record shows that the log is of this format."""
+
+    def turns(self, log: Log, handled: Container[str]) -> Iterator[Turn]:
+        """The turns not yet handled, in order, with nothing redacted or shortened."""
+
+
+FORMATS: tuple[Format, ...] = (claude_code, plain)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    turns: tuple[Turn, ...]
+    notes: tuple[str, ...] = ()
+    """Sentences for the person on what was skipped."""
+
+
+def read_transcript(path: Path, handled: Container[str] = ()) -> Transcript:
+    """The turns whose id is not in `handled`, in order. Raises `InputError` if the file is no transcript."""
+    try:
+        _check_is_file(path)
+        with path.open("rb") as file:
+            log = Log(path, file)
+            log.check_start()
+            turns = tuple(map(redacted, _format_of(log).turns(log, handled)))
+    except (FileNotFoundError, NotADirectoryError):
+        raise refusal("missing", path) from None
+    except OSError as error:
+        raise refusal("unreadable", path, cause=error.strerror or error) from None
+    return Transcript(turns, tuple(log.notes))
+
+
+def _check_is_file(path: Path) -> None:
+    """Opening a pipe would wait for a writer, and a device may never end."""
+    mode = os.stat(path).st_mode
+    if not stat.S_ISREG(mode):
+        raise refusal("directory" if stat.S_ISDIR(mode) else "special", path)
+
+
+def _format_of(log: Log) -> Format:
+    first = None
+    for line in log.lines():
+        first = first or line
+        for candidate in FORMATS:
+            if candidate.recognises(line.record):
+                return candidate
+    if first is None:
+        raise log.error("empty")
+    if first.fault == "encoding":
+        raise log.error("encoding", line=first.number)
+    if first.fault == "unfinished" and first.content.startswith(b"{"):
+        raise log.error("no_whole_line")
+    raise log.error("unknown_shape")
