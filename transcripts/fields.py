@@ -6,6 +6,7 @@ from typing import Any
 
 Record = dict[str, Any]
 
+TEXT_TYPES = ("text", "input_text", "output_text")
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -24,15 +25,15 @@ def mapping(record: Record, key: str) -> Record:
     return value if isinstance(value, dict) else {}
 
 
-def blocks(content: object, kind: str) -> list[Record]:
-    """The parts of one type in a message's content. A bare string is a text part."""
+def blocks(content: object, *kinds: str) -> list[Record]:
+    """The parts of these types in a message's content. A bare string is a text part."""
     parts = content if isinstance(content, list) else [content]
     records = ({"type": "text", "text": part} if isinstance(part, str) else part for part in parts)
-    return [part for part in records if isinstance(part, dict) and part.get("type") == kind]
+    return [part for part in records if isinstance(part, dict) and part.get("type") in kinds]
 
 
 def texts(content: object) -> list[str]:
-    return [text for part in blocks(content, "text") if (text := string(part, "text").strip())]
+    return [text for part in blocks(content, *TEXT_TYPES) if (text := string(part, "text").strip())]
 
 
 def moment(record: Record) -> datetime | None:

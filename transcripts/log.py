@@ -16,7 +16,7 @@ HEAD_BYTES = 4096
 LINES_NAMED = 5
 UTF16_STARTS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"{\0", b"\0{")
 # An array, or a first line that opens something which later lines go on with.
-DOCUMENT_START = re.compile(rb"\[\s*[{\]]|\[\s*\Z|\{(?:[^\n]*[\[{,])?[ \t\r]*\n(?!\{\")")
+DOCUMENT_START = re.compile(rb"\[\s*[{\]]|\[\s*\Z|\{(?:[^\n]*[\[{,])?[ \t\r]*\n")
 
 Fault = Literal["encoding", "syntax", "unfinished"]
 

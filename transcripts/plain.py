@@ -5,7 +5,7 @@ import os
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
-from .fields import Record, moment, string, texts
+from .fields import TEXT_TYPES, Record, moment, string, texts
 from .log import Line, Log
 from .turn import Turn
 
@@ -23,18 +23,19 @@ def turns(log: Log, handled: Container[str]) -> Iterator[Turn]:
     conversation = so_far.hexdigest()[:ID_LENGTH]
     turn: Turn | None = None
     replies: list[str] = []
+    last_reply = ""
     undated: list[int] = []
     for line in log.lines():
         so_far.update(line.content + b"\n")
         role, text = _message(log, line)
         if text and role == "assistant":
-            replies.append(text)
+            replies.append(last_reply := text)
         elif text and role == "user":
             if turn:
                 yield replace(turn, reply="\n\n".join(replies))
             turn = None
             if (name := so_far.hexdigest()[:ID_LENGTH]) not in handled:
-                turn = Turn(name, text, conversation, moment(line.record), answers=replies[-1] if replies else "")
+                turn = Turn(name, text, conversation, moment(line.record), answers=last_reply)
                 if turn.time is None and line.record.get("timestamp"):
                     undated.append(line.number)
             replies = []
@@ -73,4 +74,5 @@ def _is_content(content: object) -> bool:
 
 def _is_part(part: Record) -> bool:
     """Text, or something named that holds none, such as an image or a tool's result."""
-    return isinstance(part.get("text"), str) if part.get("type") == "text" else "type" in part and "text" not in part
+    kind = string(part, "type")
+    return isinstance(part.get("text"), str) if kind in TEXT_TYPES else bool(kind)

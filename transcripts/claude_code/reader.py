@@ -44,16 +44,16 @@ def turns(log: Log, handled: Container[str]) -> Iterator[Turn]:
         node = tree.nodes[position]
         if node.kind is Kind.TEXT:
             last_text = node
-        elif node.kind is Kind.PROMPT:
-            if node.uuid not in handled:
-                before = log.record_at(last_text.offset) if last_text else {}
-                yield _turn(log.record_at(node.offset), before, (log.record_at(n.offset) for n in work[position]))
-            last_text = None
+        elif node.kind is Kind.PROMPT and node.uuid not in handled:
+            before = log.record_at(last_text.offset) if last_text else {}
+            yield _turn(log.record_at(node.offset), before, (log.record_at(n.offset) for n in work[position]))
 
 
 def _note_skipped(log: Log, tree: Tree, branch: set[int], handled: Container[str]) -> None:
     if tree.has_sidechain and not tree.nodes:
         log.note("subagent")
+    if tree.unknown_sources:
+        log.note("unknown_source", count=tree.unknown_sources)
     left = (node for position, node in enumerate(tree.nodes) if node.kind is Kind.PROMPT and position not in branch)
     if count := sum(node.uuid not in handled for node in left):
         log.note("rewound", count=count)

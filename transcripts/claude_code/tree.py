@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from ..fields import Record, blocks, mapping, string, texts
 from ..log import Log
-from .typed import is_command, typed_text
+from .typed import has_unknown_source, is_command, is_vouched, typed_text
 
 
 class Kind(Enum):
@@ -30,7 +30,13 @@ class Tree:
     def __init__(self, log: Log) -> None:
         self.nodes: list[Node] = []
         self.has_sidechain = False
+        self.unknown_sources = 0
         self._position: dict[str, int] = {}
+        self._session = ""
+        self._has_links = True
+        self._meta: set[str] = set()
+        self._marking_releases: set[str] = set()
+        self._unvouched: list[tuple[Node, str]] = []
         self._read(log)
 
     def standing_branch(self) -> list[int]:
@@ -50,35 +56,44 @@ class Tree:
         return self._position.get(parent, position - 1) if parent else -1
 
     def _read(self, log: Log) -> None:
-        vouching: set[str] = set()
-        unvouched: list[tuple[Node, str]] = []
-        session = ""
         for line in log.lines():
-            record = line.record
-            if record.get("isSidechain"):
+            if line.record.get("isSidechain"):
                 self.has_sidechain = True
-            elif (uuid := string(record, "uuid")) and uuid not in self._position:
-                node = Node(uuid, self._parent(record, session), line.offset, _kind(record))
-                self._position[uuid] = len(self.nodes)
-                self.nodes.append(node)
-                session = string(record, "sessionId") or session
-                if "promptSource" in record:
-                    vouching.add(string(record, "version"))
-                elif node.kind is Kind.PROMPT and record["type"] == "user":
-                    unvouched.append((node, string(record, "version")))
-        for node, version in unvouched:
-            if version in vouching:  # A release that marks what was typed did not mark this.
+            elif (uuid := string(line.record, "uuid")) and uuid not in self._position:
+                self._add(Node(uuid, self._parent(line.record), line.offset, _kind(line.record)), line.record)
+        for node, release in self._unvouched:
+            if release in self._marking_releases:  # It marks what was typed, and did not mark this.
                 node.kind = Kind.OTHER
 
-    def _parent(self, record: Record, session: str) -> str:
+    def _add(self, node: Node, record: Record) -> None:
+        self._position[node.uuid] = len(self.nodes)
+        self.nodes.append(node)
+        self._session = string(record, "sessionId") or self._session
+        self.unknown_sources += has_unknown_source(record)
+        if record.get("isMeta"):
+            self._meta.add(node.uuid)
+        if record.get("type") == "assistant":
+            self._has_links = bool(record.get("parentUuid"))
+        if record.get("promptSource"):
+            self._marking_releases.add(string(record, "version"))
+        elif node.kind is Kind.PROMPT and record["type"] == "user" and not is_vouched(record):
+            self._unvouched.append((node, string(record, "version")))
+
+    def _parent(self, record: Record) -> str:
+        """Without a link, a record is either a rewind to the very start or simply the next one.
+
+        The second is the case after `/clear`, after an old compaction, and in logs that other tools wrote.
+        """
         if parent := string(record, "parentUuid") or string(record, "logicalParentUuid"):
-            return parent
-        rewound_to_start = (
-            "parentUuid" in record
-            and string(record, "sessionId") == session
+            # Release 1.0 writes its caveat once and hangs every later command from it. That is no rewind.
+            return self.nodes[-1].uuid if parent in self._meta and is_command(record) else parent
+        rewound = (
+            self._has_links
+            and "parentUuid" in record
+            and string(record, "sessionId") == self._session
             and (record.get("type") == "attachment" or bool(typed_text(record)))
         )
-        return "" if rewound_to_start or not self.nodes else self.nodes[-1].uuid
+        return "" if rewound or not self.nodes else self.nodes[-1].uuid
 
 
 def _kind(record: Record) -> Kind:

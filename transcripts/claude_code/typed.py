@@ -3,34 +3,51 @@
 import re
 
 from ..fields import Record, blocks, mapping, string, texts
+from .additions import without_additions
 
-HUMAN_SOURCES = ("typed", "sdk")
-MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "toolUseResult", "sourceToolUseID")
-
-# Put beside the person's words. An unclosed one runs to the end.
-ADDED = re.compile(r"<(system-reminder|ide_\w+|[\w-]+-hook)(?:\s[^<>]*)?>(?:.*</\1>|.*)", re.DOTALL)
-COMMAND = re.compile(r"<(?:command-(?:name|message|args)|bash-input)>|/[\w:-]+\Z")
-# In place of the person's words.
-NOT_TYPED = re.compile(
-    r"<(?:local-command-\w+|bash-std\w+|task-notification|teammate-message)[\s>]|\[Request interrupted by user"
+HUMAN_SOURCES = ("typed", "queued", "sdk")
+MACHINE_SOURCES = ("system", "suggestion_accepted")
+MACHINE_FLAGS = (
+    "isMeta",
+    "isCompactSummary",
+    "isVisibleInTranscriptOnly",
+    "toolUseResult",
+    "sourceToolUseID",
+    "planContent",
 )
-# The same, where no `promptSource` vouches for the record.
+
+COMMAND = re.compile(r"<(?:command-(?:name|message|args)|bash-input)>|/[\w:-]+\Z")
+# How a text starts that stands in place of the person's words.
+NOT_TYPED = re.compile(
+    r"<(?:local-command-\w+|bash-std\w+|task-notification|(?:teammate|cross-session)-message)[\s>]"
+    r"|\[Request interrupted by user"
+)
+# The same, where nothing vouches for the record. The host's tags have a hyphen or an underscore; HTML's have none.
 NOT_TYPED_UNVOUCHED = re.compile(
-    r"<[a-z]+[-_][\w-]+[\s>]"
+    r"<(?!pasted_content)[a-z]+[-_][\w-]+[\s>]"
     r"|Caveat: The messages below were generated"
     r"|This session is being continued from a previous conversation"
-    r"|\w+ hook feedback:"
+    r"|Base directory for this skill:"
+    r"|Another Claude session sent a message"
+    r"|(?:Stop|SubagentStop|\w+ToolUse\S*) hook feedback:"
 )
 
 
 def typed_text(record: Record) -> str:
     """What the person typed in this record, or nothing."""
-    vouched = "promptSource" in record
-    if vouched and record["promptSource"] not in HUMAN_SOURCES:
+    if (source := record.get("promptSource")) and source not in HUMAN_SOURCES:
         return ""
-    parts = [text for part in _offered(record) if (text := ADDED.sub("", part).strip())]
-    refused = (COMMAND, NOT_TYPED) if vouched else (COMMAND, NOT_TYPED, NOT_TYPED_UNVOUCHED)
-    return "\n\n".join(part for part in parts if not any(pattern.match(part) for pattern in refused))
+    refused = (COMMAND, NOT_TYPED) if is_vouched(record) else (COMMAND, NOT_TYPED, NOT_TYPED_UNVOUCHED)
+    return "\n\n".join(part for part in _offered(record) if not any(start.match(part) for start in refused))
+
+
+def is_vouched(record: Record) -> bool:
+    """Whether the host says that a person sent this. Older releases never do."""
+    return record.get("promptSource") in HUMAN_SOURCES or mapping(record, "origin").get("kind") == "human"
+
+
+def has_unknown_source(record: Record) -> bool:
+    return bool(source := record.get("promptSource")) and source not in HUMAN_SOURCES + MACHINE_SOURCES
 
 
 def is_command(record: Record) -> bool:
@@ -50,4 +67,4 @@ def _offered(record: Record) -> list[str]:
         return []
     if envelope.get("origin") and string(mapping(envelope, "origin"), "kind") != "human":
         return []
-    return texts(content)
+    return without_additions(texts(content))
