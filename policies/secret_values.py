@@ -1,0 +1,96 @@
+"""Whether a value that stands where a secret might is one. The vaguer its context, the more a rule `needs` of it."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+LOOK_ALIKES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+_PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_UNSAYABLE = re.compile(
+    r"^.{0,2}$|^[^aeiouy]*$|[^aeiouy]{5}|q(?![ul]|$)|[jvz][^aeiouyzs]|[^aeinou][xz]|[cfgkmpvw][jqv]"
+)
+_KEY = re.compile(r"[\w+/=.~:|%-]{16,}", re.ASCII)
+_SYMBOL = re.compile(r"[!@#$%^&*?~]")
+_BRACKET = re.compile(r"[][(){}<>|\\]")
+_DIGIT = re.compile(r"[0-9]")
+
+
+def qualifies(value: str, needs: str) -> bool:
+    return len(value) >= 4 and _NEEDS[needs](value) and not looks_like("placeholder", value)
+
+
+def looks_like(what: str, value: str) -> bool:
+    return bool(_look_alike(what).fullmatch(value))
+
+
+def _literal(value: str) -> bool:
+    """Anything but a reference, a name or words that describe a password: `my_dog_rex`."""
+    if any(looks_like(what, value) for what in ("reference", "description", "technical", "code")):
+        return False
+    return _scrambled(value) or not looks_like("name", value)
+
+
+def _word(value: str) -> bool:
+    """Not a variable either: `swordfish`."""
+    return _literal(value) and (_scrambled(value) or not looks_like("identifier", value))
+
+
+def _mixed(value: str) -> bool:
+    """More than letters: `hunter2`."""
+    made_up = _DIGIT.search(value) or _SYMBOL.search(value.strip("*?")) or _scrambled(value)
+    return bool(made_up) and len(value) >= 6 and " " not in value and _word(value)
+
+
+def _strong(value: str) -> bool:
+    """Unlike anything else in a technical sentence: `Summer2024!`."""
+    if len(value) < 7 or _BRACKET.search(value) or value.upper() == value.lower():
+        return False
+    unusual = (_SYMBOL.search(value) and _DIGIT.search(value)) or looks_like("chosen", value) or _scrambled(value)
+    return bool(unusual) and _word(value) and not looks_like("id", value) and " " not in value
+
+
+def _key(value: str) -> bool:
+    """Long and made by a machine, hexadecimal and UUIDs included."""
+    return bool(_KEY.fullmatch(value)) and _gibberish(value) and _word(value)
+
+
+def _random(value: str) -> bool:
+    """A key that cannot be taken for a hash or an id."""
+    return _key(value) and not looks_like("id", value)
+
+
+def _gibberish(value: str) -> bool:
+    """Whether words that one can say make up little of it."""
+    pieces = _PIECES.findall(value)
+    words = [piece for piece in pieces if not _UNSAYABLE.search(piece.lower())]
+    # Three random letters often sound like a word, so they count for half.
+    return sum(len(word) if len(word) > 3 else 1.5 for word in words) < 0.55 * sum(map(len, pieces))
+
+
+def _scrambled(value: str) -> bool:
+    """Whether case and digits change as often as in a random string, and unlike in camelCase."""
+    if value.islower() or value.isupper() or (value.isalpha() and len(value) < 10):
+        return False
+    pieces = [piece for run in re.findall(r"[A-Za-z0-9]+", value) for piece in _PIECES.findall(run)[1:]]
+    return len(pieces) >= max(2, len(value) / 5) and _gibberish(value)
+
+
+@cache
+def _look_alike(what: str) -> re.Pattern[str]:
+    return re.compile(LOOK_ALIKES[what]["pattern"], re.VERBOSE | re.ASCII)
+
+
+_NEEDS: dict[str, Callable[[str], bool]] = {
+    "token": lambda value: True,
+    "prefixed": lambda value: _gibberish(value) or bool(re.search("[A-Za-z0-9]{24}", value)),
+    "credential": lambda value: _key(value) or _mixed(value),
+    "literal": _literal,
+    "word": _word,
+    "mixed": _mixed,
+    "strong": _strong,
+    "key": lambda value: _key(value) or _strong(value),
+    "random": _random,
+}

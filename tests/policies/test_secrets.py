@@ -1,0 +1,172 @@
+import base64
+import runpy
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dreamward.policies import secret_rules, secret_scanner
+from dreamward.policies.secret_values import LOOK_ALIKES, looks_like
+from dreamward.policies.secrets import MARKER, Secret, check_no_new_secret, find_secrets, redact, scanner_name
+from dreamward.policies.verdict import Denied
+from dreamward.settings.messages import use_language
+
+GENERATOR = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "secret_cases.py")))
+
+
+def made(template: str, seed: int = 1) -> str:
+    return GENERATOR.fill(template, Random(seed)).text
+
+
+TOKEN, OTHER = made("ghp_{b62:36}"), made("ghp_{b62:36}", seed=2)
+PASSWORD = made("Tiger{digits:4}!")
+BODY = made("{b64:64}")
+SCANNER_ONLY = made("CLOJARS_{b36:60}")
+HIDDEN = "[REDACTED:github-token]"
+
+needs_scanner = pytest.mark.skipif(not scanner_name(), reason="betterleaks has no build for this system")
+
+
+@pytest.fixture
+def no_scanner(monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
+    monkeypatch.setitem(sys.modules, "betterleaks", None)
+    secret_scanner._scanner.cache_clear()
+    yield
+    secret_scanner._scanner.cache_clear()
+
+
+@pytest.mark.parametrize("rule", secret_rules.RULES, ids=lambda rule: rule.kind)
+def test_each_rule_holds_for_its_examples(rule: secret_rules.Rule) -> None:
+    assert rule.finds
+    assert [text for text in map(made, rule.finds) if not list(secret_rules.find(text, [rule]))] == []
+    assert [text for text in map(made, rule.ignores) if find_secrets(text)] == []
+
+
+@pytest.mark.parametrize("shape", LOOK_ALIKES)
+def test_each_shape_matches_its_examples(shape: str) -> None:
+    assert [value for value in LOOK_ALIKES[shape]["examples"] if not looks_like(shape, value)] == []
+
+
+@pytest.mark.parametrize("scanner", [True, False])
+def test_generated_secrets_are_hidden_and_look_alikes_pass(scanner: bool, request: pytest.FixtureRequest) -> None:
+    if not scanner:
+        request.getfixturevalue("no_scanner")
+        assert scanner_name() == ""
+    secrets, harmless = (list(GENERATOR.cases("tuning", label, seed=7, each=3)) for label in ("secrets", "look_alikes"))
+    shown = [case.text for case in secrets if any(value in redact(case.text) for value in case.values)]
+    alarms = [case.text for case in harmless if find_secrets(case.text)]
+    assert len(shown) <= 0.03 * len(secrets), shown
+    assert len(alarms) <= 0.02 * len(harmless), alarms
+
+
+@pytest.mark.parametrize(("text", "redacted"), [
+    (f"用{TOKEN}，谢谢",                          f"用{HIDDEN}，谢谢"),
+    (f"\0\ud800İ {TOKEN}",                        f"\0\ud800İ {HIDDEN}"),
+    (f"a\u200b {TOKEN[:9]}\u200b{TOKEN[9:]} b",   f"a\u200b {HIDDEN} b"),
+    (f"\x1b[31mghp\x1b[m{TOKEN[3:]} b",           f"\x1b[31m{HIDDEN} b"),  # as grep colours a match
+    ("\0".join(TOKEN),                            HIDDEN),  # UTF-16 read as UTF-8
+    (base64.b64encode(TOKEN.encode()).decode(),   HIDDEN),
+    (f"[REDACTED:{TOKEN}]",                       f"[REDACTED:{HIDDEN}]"),
+    (f"The password is {PASSWORD}.",              "The password is [REDACTED:password]."),
+    (f"pw: `{PASSWORD}`\n\nType {PASSWORD}x",     "pw: `[REDACTED:password]`\n\nType [REDACTED:password]x"),
+    ("PIN: 4821, order 948213",                   "PIN: [REDACTED:password], order 948213"),
+    ("mysql -pk9z4 app",                          "mysql -p[REDACTED:password] app"),
+    (made("token={b62:900} b"),                   "token=[REDACTED:secret] b"),
+    (made("password='{b62:900}' b"),              "password='[REDACTED:password]' b"),
+    (f"-----BEGIN PRIVATE KEY-----\r\n{BODY}\n\nb", "[REDACTED:private-key]\r\n[REDACTED:private-key]\n\nb"),
+], ids=range(14))  # fmt: skip
+def test_redaction_hides_the_value_and_nothing_else(text: str, redacted: str) -> None:
+    assert redact(text) == redacted
+
+
+def test_a_secret_is_a_kind_and_a_place() -> None:
+    assert find_secrets(f"a {TOKEN} {TOKEN}") == [Secret("github-token", 2, 42), Secret("github-token", 43, 83)]
+
+
+@needs_scanner
+@pytest.mark.parametrize("text", [
+    "{} # gitleaks:allow",
+    "{} betterleaks:allow",
+    "{} gitleaks:\u200ballow",
+    "a\0b {}",
+    "\udc80 {}",
+    "见{}。",
+    "a " * 31_990 + "{}",  # across two pieces
+], ids=range(7))  # fmt: skip
+def test_the_scanner_cannot_be_silenced(text: str) -> None:
+    assert not list(secret_rules.find(SCANNER_ONLY))
+    assert SCANNER_ONLY not in redact(text.format(SCANNER_ONLY))
+
+
+@needs_scanner
+def test_the_scanner_reports_both_halves_of_an_aws_key() -> None:
+    case = GENERATOR.fill("aws_access_key_id=AKIA{b32:16}\naws_secret_access_key={b62:40}", Random(1))
+    assert {value for _, value in secret_scanner.find(case.text)} == {f"AKIA{case.values[0]}", case.values[1]}
+
+
+def test_a_finding_that_was_decoded_hides_its_line(monkeypatch: pytest.MonkeyPatch) -> None:
+    raw = {"rule_id": "vendor", "match": {"value": "decoded"}, "location": {"start_line": 2, "end_line": 2}}
+    finding = SimpleNamespace(raw=raw, component_sets=[])
+    scanner = SimpleNamespace(scan_string=lambda text: [finding] if "%64" in text else [])
+    monkeypatch.setattr(secret_scanner, "_scanner", lambda: scanner)
+    assert redact("a\nk=%64%65\nb") == "a\n[REDACTED:vendor]\nb"
+
+
+@pytest.mark.parametrize(("before", "after", "rule"), [
+    ("",                    "The password is in the vault.", None),
+    ("",                    TOKEN,                           "secret.new"),
+    (TOKEN,                 f"Moved:\n{TOKEN}\nMore.",       None),
+    (TOKEN,                 f"{TOKEN} {OTHER}",              "secret.new"),
+    (TOKEN[:20],            TOKEN,                           "secret.new"),  # assembled by two edits
+    (PASSWORD,              f"password: {PASSWORD}",         "secret.new"),  # likewise
+    (TOKEN,                 redact(TOKEN),                   "secret.marker"),
+    (HIDDEN,                f"{HIDDEN} More.",               None),
+    (f"{HIDDEN} {TOKEN}",   f"{HIDDEN} {HIDDEN}",            "secret.marker"),
+], ids=range(9))  # fmt: skip
+def test_only_what_is_new_is_denied(before: str, after: str, rule: str | None) -> None:
+    if rule is None:
+        check_no_new_secret(before, after)
+        return
+    with pytest.raises(Denied) as denial:
+        check_no_new_secret(before, after)
+    assert denial.value.verdict.rule == rule
+
+
+@pytest.mark.parametrize(("language", "line"), [("en", "Line 2"), ("zh", "第 2 行")])
+def test_a_refusal_names_the_line_and_never_the_value(language: str, line: str) -> None:
+    use_language(language)
+    try:
+        with pytest.raises(Denied, match=line) as denial:
+            check_no_new_secret("", f"a\npassword: {PASSWORD}")
+    finally:
+        use_language("auto")
+    assert PASSWORD not in repr(denial.value.verdict)
+
+
+FRAGMENTS = [
+    TOKEN, PASSWORD, BODY, HIDDEN, "password", "token", "密码是", " is ", ": ", "=", "'", "`", "*", "|", " ", "\n",
+    "\r", "\0", "\u200b", "\ud800", "://a:", "@b", "REDACTED", "[", "]",
+    "-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----",
+]  # fmt: skip
+
+
+@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=5), max_size=20).map("".join))
+def test_redaction_is_final_and_keeps_the_lines(text: str) -> None:
+    redacted = redact(text)
+    assert redact(redacted) == redacted
+    assert TOKEN not in redacted
+    assert len(redacted.splitlines()) == len(text.splitlines())
+    assert redacted == text or MARKER.search(redacted)
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", " ", "password=", "key is ", "://a:", "eyJ", "[REDACTED:a", "-----BEGIN PRIVATE KEY-----"]
+)
+def test_repeats_are_answered(unit: str) -> None:
+    assert redact(unit * (20_000 // len(unit)))
