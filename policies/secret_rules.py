@@ -30,7 +30,7 @@ class Rule:
         """Where this rule, tried at `start`, says that a secret may stand."""
         if not (match := _compiled(self.pattern).match(text, start)):
             return
-        if self.unless_before and _compiled(rf"(?:{self.unless_before})\Z").search(text, start - 16, start):
+        if self.unless_before and _compiled(rf"(?:{self.unless_before})\Z").search(text, start - 32, start):
             return
         if self.before:
             if not (lead := _compiled(rf"(?:{self.before})\Z").search(text, start - self.reach, start)):

@@ -52,6 +52,12 @@ def _strong(value: str) -> bool:
     return bool(unusual) and _word(value) and not looks_like("id", value) and " " not in value
 
 
+def _striking(value: str) -> bool:
+    """Unlike a user's name or a record's id, too."""
+    generated = value.isalnum() and len(value) <= 40 and _scrambled(value)
+    return (generated or looks_like("complex", value)) and _strong(value)
+
+
 def _key(value: str) -> bool:
     """Long and made by a machine, hexadecimal and UUIDs included."""
     return bool(_KEY.fullmatch(value)) and _gibberish(value) and _word(value)
@@ -91,6 +97,7 @@ _NEEDS: dict[str, Callable[[str], bool]] = {
     "word": _word,
     "mixed": _mixed,
     "strong": _strong,
+    "striking": _striking,
     "key": lambda value: _key(value) or _strong(value),
     "random": _random,
 }
