@@ -1,9 +1,34 @@
 """Sparing a model call on a turn that holds nothing."""
 
 from ...transcripts.turn import Turn
-from .pastes import own_words
+from .approvals import standing_offer
+from .cues import Cue, size
+from .marks import read_mark
+from .model import guess
+from .pick import read_sentences
+from .sentences import masked
+
+_HINT = Cue("signs", "hint")
+_PRAISES = Cue("signs", "praises")
+
+_BAR = 0.06
+"""The model's score from which a sentence is worth a call."""
+_LONG = 400
+"""In a message of this size an aside is too easily missed."""
 
 
 def worth_a_call(turn: Turn) -> bool:
-    """Whether a model should read this turn. Errs toward yes."""
-    return len(own_words(turn.typed).encode()) > 24
+    """Whether a language model should read this turn. Errs toward yes."""
+    sentences = [sentence.text for sentence in read_sentences(turn)]
+    if sum(map(size, sentences)) > _LONG or (sentences and standing_offer(turn.answers)):
+        return True
+    return any(_may_hold(text) or (bool(turn.answers) and _PRAISES(text)) for text in sentences)
+
+
+def _may_hold(text: str) -> bool:
+    return bool(read_mark(text).force) or _HINT(masked(text)) or _unfamiliar(text) or guess(text).lasting >= _BAR
+
+
+def _unfamiliar(text: str) -> bool:
+    """Whether it has letters of neither English nor Chinese, where the model's doubt means little."""
+    return size(text) > 20 and any(c.isalpha() and not c.isascii() and not "\u4e00" <= c <= "\u9fff" for c in text)

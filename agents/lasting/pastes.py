@@ -1,10 +1,156 @@
-"""Telling what the person wrote from what they pasted."""
+"""Telling what the person wrote from what they pasted.
+
+Three passes, from the plainest sign to the vaguest: delimited blocks, whole documents, then single lines.
+"""
 
 import re
 
-_FENCED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
+from .cues import Cue, size
+
+_MACHINE = Cue("pastes", "machine")
+_NOT_THEIRS = Cue("pastes", "not_theirs")
+_ANNOUNCES = Cue("pastes", "announces")
+_OWNS = Cue("pastes", "owns")
+_POINTS_BACK = Cue("pastes", "points_back")
+_LETTER = Cue("pastes", "letter")
+_SIGNS_OFF = Cue("pastes", "signs_off")
+_RESUMES = Cue("pastes", "resumes")
+_REPORTS = Cue("pastes", "reports")
+_RUNS = Cue("pastes", "runs")
+
+_OPENER = re.compile(r"`{3,}|~{3,}|\"\"\"|'''|<!--|<([A-Za-z][\w-]{0,40})(?: [^<>\n]{0,300})?>")
+_COMMAND = re.compile(r"(?:\w{0,12}\r?\n)?[ \t]{0,8}((?:\$ )?[a-z./][^\n]{0,160}?)\s{0,9}")
+_QUOTATION = re.compile(r'"[^"]{1,2000}"|“[^“”]{1,2000}”|「[^「」]{1,2000}」|(?<!\w)\'[^\'\n]{1,400}\'(?!\w)')
+_HEADING = re.compile(r"#{1,4} \S")
+_RULER = re.compile(r"[-=_*]{3,}")
+_LEVEL = re.compile(r"\W{0,3}(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS(?:ED)?|NOTICE)\b")
+_COLON = re.compile(r": |：")
+_GAP = "\0"
+"""A line that stands where something was cut."""
+_GLANCE = 400
+"""How much of a line is looked at."""
 
 
 def own_words(typed: str) -> str:
-    """The message without its pasted parts. What remains is verbatim."""
-    return _FENCED.sub("\n", typed).strip()
+    """The message without pasted logs, code and documents. Each line that remains is a verbatim part of it."""
+    text = _without_quotations(_without_blocks(typed.replace(_GAP, "\n")))
+    lines = _without_output(_without_documents(text.split("\n")))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join("" if line == _GAP else line for line in lines)).strip()
+
+
+def _without_blocks(text: str) -> str:
+    """Cut fences, triple quotes and tagged blocks. A fence that is never closed runs to the end."""
+    last_close = {match[1]: match.start() for match in re.finditer(r"</([\w-]{1,41})>", text)}
+    kept, done = [], 0
+    for opener in _OPENER.finditer(text):
+        start, tag = opener.start(), opener[1]
+        in_code = text[start - 1 : start] == "`"
+        if start < done or in_code or (tag and last_close.get(tag, -1) < start):
+            continue
+        closer = f"</{tag}>" if tag else "-->" if opener[0] == "<!--" else opener[0]
+        end = text.find(closer, opener.end())
+        if end < 0 and text[start - 1 : start] == " " and text[opener.end() : opener.end() + 1] == " ":
+            continue  # the delimiter is being talked about
+        end = len(text) if end < 0 else end
+        before = text[done:start]
+        command = _stated_command(before, text[opener.end() : end]) if closer.startswith("`") else ""
+        kept += [before.rstrip(), f"\n{command or _GAP}\n"]
+        done = end + len(closer)
+    return "".join([*kept, text[done:]])
+
+
+def _stated_command(before: str, fenced: str) -> str:
+    """The one short command in a fence, if the person's words lead up to it."""
+    lead = before.rstrip()[-_GLANCE:].rpartition("\n")[2]
+    command = _COMMAND.fullmatch(fenced)
+    if not command or not _RUNS(lead) or _announces(lead) or command[1].count(" ") > 12:
+        return ""
+    return "" if _MACHINE(line := command[1].removeprefix("$ ")) else line
+
+
+def _without_quotations(text: str) -> str:
+    """Cut quoted passages, and quoted sentences that are reported as someone else's."""
+
+    def cut(match: re.Match[str]) -> str:
+        quoted = match[0]
+        lead = text[max(0, match.start() - 80) : match.start()].rstrip("\n").rpartition("\n")[2]
+        if quoted.isascii() and quoted.count(" ") < 3 or size(quoted) < 22 or _GAP in quoted:
+            return quoted
+        if "\n" in quoted and quoted[1].isspace() and lead[-1:].isdigit():
+            return quoted  # inches
+        foreign = size(quoted) > 240 or "\n" in quoted or _REPORTS(lead)
+        return f"\n{_GAP}\n" if foreign and not (_OWNS(lead) and not _announces(lead)) else quoted
+
+    return _QUOTATION.sub(cut, text)
+
+
+def _announces(line: str) -> bool:
+    return _ANNOUNCES(line := line.strip()[-_GLANCE:]) and not _OWNS(line)
+
+
+def _is_output(line: str) -> bool:
+    return bool(_LEVEL.match(line)) or _MACHINE(line if len(line) <= _GLANCE else line[:_GLANCE] + "…")
+
+
+def _without_documents(lines: list[str]) -> list[str]:
+    """Cut prose that is someone else's: announced, shaped like a letter, or laid out under headings."""
+    filled = [i for i, line in enumerate(lines) if line.strip()]
+    if len(filled) > 1 and len(last := lines[filled[-1]]) < 200 and _POINTS_BACK(last.strip()):
+        return [last]
+    headings = [i for i in filled if _HEADING.match(lines[i])]
+    titled = len(headings) > 1 and not _OWNS(lines[headings[0]][:_GLANCE])
+    kept, resume = list(lines), 0
+    for at, i in enumerate(filled):
+        if i < resume:
+            continue
+        line, start = lines[i].strip()[:_GLANCE], None
+        following = lines[filled[at + 1]] if at + 1 < len(filled) else _GAP
+        colon = _COLON.search(lines[i], 0, 160)
+        if (titled and i == headings[0]) or (following != _GAP and _LETTER(line)) or (at and _LETTER(line)):
+            start = i
+        elif _is_output(line):
+            continue
+        elif colon and lines[i][colon.end() :].strip() and _announces(lines[i][: colon.end()]):
+            kept[i], start = lines[i][: colon.end()].rstrip(), i + 1
+            if not lines[min(start, len(lines) - 1)].strip():
+                continue  # the quotation ended with its line
+        elif following != _GAP and following[0] != ">" and not _is_output(following) and _announces(line):
+            start = i + 1
+        if start is not None:
+            resume = _document_end(lines, start, filled[-1])
+            kept[start:resume] = [_GAP] * (resume - start)
+    return kept
+
+
+def _document_end(lines: list[str], start: int, last: int) -> int:
+    """Where the person takes over again: past a closing ruler or a signature, or in a last remark."""
+    seen, ruled = False, False
+    for i in range(start, len(lines)):
+        line = lines[i].strip()[:_GLANCE]
+        if _RULER.fullmatch(line):
+            if ruled:
+                return i + 1
+            ruled = not seen
+        elif seen and _SIGNS_OFF(line):
+            return next((j for j in range(i, len(lines)) if not lines[j].strip()), len(lines))
+        elif seen and i == last and not lines[i - 1].strip() and _RESUMES(line):
+            return i
+        seen = seen or bool(line)
+    return len(lines)
+
+
+def _without_output(lines: list[str]) -> list[str]:
+    """Cut what programs printed, with whatever stands between or is indented under such lines."""
+    kept: list[str] = []
+    last_output = None
+    for line in lines:
+        if not line.strip() or line == _GAP:
+            last_output = None
+        elif line.lstrip().startswith(">") or _NOT_THEIRS(line[:_GLANCE]):
+            line = _GAP
+        elif _is_output(line) or (last_output is not None and line[0] in " \t"):
+            if last_output is not None:
+                kept[last_output:] = []
+            last_output, line = len(kept), _GAP
+        kept.append(line)
+    return kept

@@ -1,0 +1,64 @@
+"""A small linear model: how likely a sentence is to be worth keeping, and as which type.
+
+`benchmarks/quality/train.py` rebuilds its weights from the sentences in `fixtures/quality/`.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+from .cues import DATA, Cue, size
+from .sentences import bare, masked
+
+TYPES = ("user", "feedback", "project", "reference")
+WEIGHTS = DATA / "weights.tsv"
+"""A feature a line, with its weight for lasting and then for each type, in hundredths."""
+
+_SIGNS = [
+    Cue("signs", name)
+    for name in ("question", "for_now", "product", "task", "order", "self", "custom", "circumstance", "place")
+]
+_SHAPES = [
+    (re.compile(r"@?https?://[!-~]+"), " URL "),
+    (re.compile(r"`_+`|[\"“「]_+[\"”」]"), " LITERAL "),
+    (re.compile(r"@[!-~]+|(?<![!-~])[!-~]{1,200}\.(?:[jt]sx?|py|mdc?|json|ya?ml|html|css|vue|java|go|rs)\b"), " FILE "),
+    (re.compile(r"\d+"), " NUMBER "),
+    (re.compile(r"['’]"), ""),
+]
+_TOKEN = re.compile(r"[A-Za-z]+|[^\W\d_]")
+
+
+@dataclass(frozen=True)
+class Guess:
+    lasting: float
+    """From 0 to 1. It ranks sentences; it is no true probability."""
+    type: str
+
+
+def features(sentence: str) -> dict[str, float]:
+    """Words (characters in Chinese), their pairs, and the signs that the sentence shows."""
+    view = masked(bare(sentence))
+    text = view.lower()
+    for pattern, shape in _SHAPES:
+        text = pattern.sub(shape, text)
+    tokens = _TOKEN.findall(text)
+    grams = dict.fromkeys([*tokens, *map(" ".join, pairwise(["^", *tokens, "$"]))])
+    signs = [f"<{sign.name}>" for sign in _SIGNS if sign(view)]
+    length = f"<size {min(size(view) // 12, 3)}>"
+    return dict.fromkeys(grams, 3 / math.sqrt(len(grams) + 8)) | dict.fromkeys([*signs, length, "<bias>"], 1.0)
+
+
+def guess(sentence: str) -> Guess:
+    totals = [0.0] * (1 + len(TYPES))
+    for feature, value in features(sentence).items():
+        for i, weight in enumerate(_weights().get(feature, "").split()):
+            totals[i] += value * int(weight) / 100
+    lasting, *types = totals
+    return Guess((1 + math.tanh(lasting / 2)) / 2, TYPES[types.index(max(types))])
+
+
+@cache
+def _weights() -> dict[str, str]:
+    return dict(line.split("\t") for line in WEIGHTS.read_text(encoding="utf-8").splitlines())
