@@ -78,7 +78,7 @@ def _gibberish(value: str) -> bool:
 
 def _scrambled(value: str) -> bool:
     """Whether case and digits change as often as in a random string, and unlike in camelCase."""
-    if value.islower() or value.isupper() or (value.isalpha() and len(value) < 10):
+    if value.islower() or value.isupper() or len(value) < (10 if value.isalpha() else 8):
         return False
     pieces = [piece for run in re.findall(r"[A-Za-z0-9]+", value) for piece in _PIECES.findall(run)[1:]]
     return len(pieces) >= max(2, len(value) / 5) and _gibberish(value)
