@@ -1,0 +1,47 @@
+"""Which model and driver a run uses, and whether it runs at all."""
+
+import os
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from ..settings.errors import InputError
+from ..settings.messages import say
+from ..settings.schema import Settings
+
+EMBEDDED = "embedded"
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the person asked for on the command line."""
+
+    model: str | None = None
+    driver: str | None = None
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Choice:
+    model: str
+    driver: str
+
+
+def choose(request: Request, settings: Settings, helpers_model: str = "") -> Choice:
+    model = request.model or os.environ.get("DREAMWARD_MODEL") or helpers_model or settings.model or EMBEDDED
+    if model == EMBEDDED:
+        if request.driver:
+            raise InputError("model.driver_needs_model", driver=request.driver)
+        return Choice(EMBEDDED, EMBEDDED)
+    if not any(fnmatchcase(model, pattern) for pattern in settings.allowed_models):
+        raise InputError("model.not_allowed", model=model, allowed=", ".join((EMBEDDED, *settings.allowed_models)))
+    from .models import check_known  # this imports pydantic-ai, which takes a second
+
+    check_known(model)
+    return Choice(model, request.driver or settings.driver)
+
+
+def switched_off(enabled: bool = True, key: str = "") -> str:
+    """Why no helper may run, or nothing."""
+    if os.environ.get("DREAMWARD_DISABLE", "").strip().lower() not in ("", "0", "false", "no", "off"):
+        return say("helper.disabled")
+    return "" if enabled else say("helper.off", key=key)

@@ -1,0 +1,54 @@
+"""Running a helper that the user wrote, in the same cage as ours."""
+
+from contextlib import nullcontext
+from pathlib import Path
+
+from ..memory.dream_lock import dream_lock
+from ..memory.refusals import Refusals
+from ..memory.run import Run
+from ..memory.similar import Similar
+from ..settings.errors import InputError
+from ..settings.messages import say
+from ..transcripts.read import read_transcript
+from .briefing import memories, today
+from .choice import EMBEDDED, Request, choose, switched_off
+from .extract import read_conversation
+from .helper import load_helper
+from .workspace import Workspace
+
+
+def run_helper(workspace: Workspace, definition: Path, transcript: Path | None, request: Request) -> Run:
+    memory, helper = workspace.memory, load_helper(definition)
+    cursor = f"run:{helper.name}"
+    read = read_transcript(transcript, memory.ledger.handled(cursor)) if transcript else None
+    choice = choose(request, workspace.settings)
+    if choice.driver == EMBEDDED:
+        raise InputError("helper.needs_model", name=helper.name)
+    if helper.trigger == "turn" and read is None:
+        raise InputError("helper.needs_transcript", name=helper.name)
+    run = Run(helper.name, model=choice.model, notes=[*helper.notes, *(read.notes if read else ())])
+    if reason := switched_off() or (say("helper.nothing_new") if read and not read.turns else ""):
+        return memory.settle(run, "skipped", reason)
+    lock = dream_lock(memory, take=not request.dry_run) if helper.trigger == "dream" else nullcontext("")
+    with memory.running(run), lock as busy:
+        if busy:
+            return memory.settle(run, "skipped", busy)
+        draft = memory.draft(run)
+        if not request.dry_run:
+            memory.check_writable()
+        if read:
+            draft.cursor, draft.handles = cursor, [turn.id for turn in read.turns]
+            read_conversation(workspace, helper, choice, draft, read.turns, read.turns)
+        else:
+            import anyio
+
+            from .thinking import think
+
+            draft.is_correction, draft.refusals = False, Refusals(memory.ledger.turned_down())
+            nearest = Similar.of_files(draft.topics()).to(helper.prompt, 20)
+            shown = memories(
+                draft, list(dict.fromkeys([*nearest, *draft.topics()])), workspace.settings.group_characters
+            )
+            anyio.run(think, workspace, helper, choice, draft, [f"{today()}\n\n{shown}"])
+        memory.commit(draft, request.dry_run)
+    return run

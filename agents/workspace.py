@@ -1,0 +1,70 @@
+"""A project, with its settings and its memory: what every run starts from."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..memory.location import Location, checkout_of, locate, main_root
+from ..memory.store import Memory
+from ..policies.reads import Scope
+from ..settings import places
+from ..settings.errors import InputError
+from ..settings.layers import Loaded, load_settings
+from ..settings.messages import say
+from ..settings.schema import Settings
+
+
+@dataclass(frozen=True)
+class Project:
+    start: Path
+    """The folder that was named."""
+    checkout: Path
+    root: Path
+    """The main checkout, whose memory all worktrees share."""
+    loaded: Loaded
+
+    @classmethod
+    def at(cls, folder: str | Path) -> "Project":
+        start = places.real(folder)
+        if not start.is_dir():
+            raise InputError("location.not_a_folder", path=folder)
+        checkout = checkout_of(start, load_settings().settings.root_markers)
+        return cls(start, checkout, main_root(checkout), load_settings(checkout))
+
+    @property
+    def settings(self) -> Settings:
+        return self.loaded.settings
+
+    def locate(self, memory_dir: str | Path | None = None) -> Location:
+        if memory_dir is None:
+            return locate(self.root, self.settings)
+        return Location(Path(memory_dir).expanduser().absolute(), say("location.given"))
+
+    def scope(self, memory: Path) -> Scope:
+        """A home folder that is itself a repository does not make all of it one project."""
+        readable = self.start if places.real("~").is_relative_to(self.checkout) else self.checkout
+        return Scope(readable, places.real(memory), self.settings, self.start)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    project: Project
+    location: Location
+    memory: Memory
+
+    @property
+    def settings(self) -> Settings:
+        return self.project.settings
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.project.loaded.notes, *self.location.notes]
+
+
+@contextmanager
+def open_workspace(folder: str | Path = ".", memory_dir: str | Path | None = None) -> Iterator[Workspace]:
+    project = Project.at(folder)
+    location = project.locate(memory_dir)
+    with Memory(location.directory, project.settings.hold_all) as memory:
+        yield Workspace(project, location, memory)

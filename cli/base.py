@@ -1,0 +1,85 @@
+"""What all commands share: help from the catalogue, and the options --project, --memory-dir and --json."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import click
+
+from ..agents.workspace import Project, Workspace, open_workspace
+from ..settings.errors import InputError
+from ..settings.messages import say
+
+Function = Callable[..., Any]
+
+
+class Command(click.Command):
+    """Its help is the catalogue's `commands.NAME`, and an option's is `flags.NAME`."""
+
+    def summary(self) -> str:
+        return say(f"commands.{self.help}")
+
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        pieces = [
+            say("cli.options_piece") if piece == "[OPTIONS]" else piece for piece in self.collect_usage_pieces(ctx)
+        ]
+        formatter.write_usage(ctx.command_path, " ".join(pieces), prefix=say("cli.usage") + " ")
+        formatter.write_paragraph()
+        formatter.write_text(self.summary())
+        if isinstance(self, Group):
+            with formatter.section(say("cli.commands")):
+                commands = [(name, c) for name, c in self.commands.items() if isinstance(c, Command) and not c.hidden]
+                formatter.write_dl([(name, command.summary().partition("\n")[0]) for name, command in commands])
+        options = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
+        with formatter.section(say("cli.options")):
+            formatter.write_dl([_described(option, ctx) for option in options])
+
+
+class Group(Command, click.Group):
+    pass
+
+
+def _described(option: click.Option, ctx: click.Context) -> tuple[str, str]:
+    name = max(option.opts, key=len).lstrip("-").replace("-", "_")
+    return (option.get_help_record(ctx) or ("",))[0], say(f"flags.{name}")
+
+
+@dataclass(frozen=True)
+class Where:
+    """The shared options, as given."""
+
+    folder: str
+    memory_dir: str | None
+    as_json: bool
+
+    def project(self) -> Project:
+        return Project.at(self.folder)
+
+    @contextmanager
+    def workspace(self) -> Iterator[Workspace]:
+        with open_workspace(self.folder, self.memory_dir) as workspace:
+            yield workspace
+
+
+def command(name: str, key: str = "") -> Callable[[Function], click.Command]:
+    """Make a command of a function that takes a `Where` first, and returns its exit code or nothing."""
+
+    def decorate(function: Function) -> click.Command:
+        @wraps(function)
+        def call(project: str, memory_dir: str | None, as_json: bool, **arguments: Any) -> Any:
+            for option, value in (("--project", project), ("--memory-dir", memory_dir)):
+                if value is not None and not value.strip():
+                    raise InputError("location.empty_path", option=option)
+            return function(Where(project, memory_dir, as_json), **arguments)
+
+        made = click.command(name, cls=Command, help=key or name)(call)
+        made.params += [
+            click.Option(["--project"], default=".", metavar="DIR"),
+            click.Option(["--memory-dir"], metavar="DIR"),
+            click.Option(["--json", "as_json"], is_flag=True),
+        ]
+        return made
+
+    return decorate

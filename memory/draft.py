@@ -1,0 +1,112 @@
+"""A draft: changes to a memory folder that exist only in memory until `Memory.commit` takes them."""
+
+from dataclasses import dataclass, field
+
+from ..policies.verdict import Denied
+from ..policies.writes import check_helper_deletes, check_new_name, check_text, kind_of, memory_path
+from .folder import Snapshot
+from .index import keep_in_step
+from .lines import conform
+from .refusals import Refusals
+from .run import Change, Run
+from .topic import parse
+
+
+@dataclass
+class Evidence:
+    """What a language model's new statements are checked against, besides the memory as it was."""
+
+    written: dict[str, str] = field(default_factory=dict)
+    """The text that the model gave each file, before code added anything."""
+    said: dict[str, list[str]] = field(default_factory=dict)
+    """For each path, the person's own words in the quoted messages, and the replies that those answer."""
+    foreign: list[str] = field(default_factory=list)
+    """Text that the model saw and nobody vouches for: what was pasted, and what it read in the project."""
+
+
+class Draft:
+    """Path and secret rules bind every actor. Pins, journals and earlier refusals bind helpers only."""
+
+    def __init__(self, base: Snapshot, run: Run) -> None:
+        self.base, self.run = base, run
+        self.files = dict(base.files)
+        """The folder as it would be."""
+        self.evidence: Evidence | None = None
+        self.refusals = Refusals(())
+        self.cursor = ""
+        self.handles: list[str] = []
+        """The items of `cursor` that count as handled once this run is."""
+        self.is_correction = True
+        """Whether what it changes is news, which must load in the next conversation."""
+
+    def topics(self) -> dict[str, str]:
+        return {path: text for path, text in self.files.items() if kind_of(path) == "memory"}
+
+    def path(self, given: str) -> str:
+        path = memory_path(self.base.folder, given)
+        if path in self.base.problems:
+            raise Denied("write.unreadable", problem=self.base.problems[path])
+        return path
+
+    def read(self, given: str) -> str:
+        if (path := self.path(given)) not in self.files:
+            raise Denied("write.missing", path=path)
+        return self.files[path]
+
+    def write(self, given: str, text: str) -> str:
+        """Stage a whole file, saved the way the old one was. Returns its path."""
+        path = self.path(given)
+        old = self.files.get(path)
+        if old is None and path != self.base.index:
+            check_new_name(path, (*self.base.files, *self.files, *self.base.problems, *self._other_files()))
+        text = conform(old or "", text)
+        check_text(path, self.base.files.get(path, ""), text)
+        if not self.run.by_person:
+            self._check_helper(path, text)
+        self.files[path] = text
+        self.run.reasons.pop(path, None)
+        return path
+
+    def check_delete(self, given: str) -> str:
+        self.read(given)
+        path = self.path(given)
+        if not self.run.by_person:
+            check_helper_deletes(path)
+            self._check_helper(path, None)
+        return path
+
+    def delete(self, given: str, reason: str) -> str:
+        path = self.check_delete(given)
+        del self.files[path]
+        self.run.reasons[path] = reason
+        return path
+
+    def cite(self, path: str, quote: str) -> None:
+        if [path, quote] not in self.run.quotes:
+            self.run.quotes.append([path, quote])
+
+    def changes(self) -> list[Change]:
+        """What was staged, as a net effect."""
+        paths = sorted({*self.base.files, *self.files}, key=lambda path: (kind_of(path) == "index", path))
+        changes = (Change(path, self.base.files.get(path), self.files.get(path)) for path in paths)
+        return [change for change in changes if change.before != change.after]
+
+    def sync_index(self) -> None:
+        self.files |= keep_in_step(self.files, self.base.index, self.changes(), self.is_correction)
+
+    def _other_files(self) -> list[str]:
+        """A folder is listed with a child, so that it is not taken for a file."""
+        return [f"{path}/." if (self.base.folder / path).is_dir() else path for path in self.base.others]
+
+    def _check_helper(self, path: str, text: str | None) -> None:
+        old = self.base.files.get(path)
+        if text == old:
+            return
+        if kind_of(path) == "journal":
+            raise Denied("write.journal", path=path)
+        if parse(old or "").pinned:
+            raise Denied("write.pinned", path=path)
+        if parse(text or "").pinned:
+            raise Denied("write.pins", path=path)
+        if run := self.refusals.of(Change(path, old, text)):
+            raise Denied("write.refused_before", path=path, run=run)

@@ -1,0 +1,80 @@
+"""Reading a memory folder, whole, at one moment."""
+
+import os
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..policies.writes import INDEX, fold, is_link
+from ..settings.errors import DreamwardError
+from ..settings.messages import say
+from .place import Place, place_of
+
+MAX_READ = 4 * 1024 * 1024
+
+
+@dataclass
+class Snapshot:
+    folder: Path
+    files: dict[str, str] = field(default_factory=dict)
+    """The exact text of each Markdown file, by its `/` path."""
+    modified: dict[str, float] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)
+    """Why each other Markdown file, or folder, was left out."""
+    others: set[str] = field(default_factory=set)
+    """Everything else that is there, and is not hidden."""
+
+    @property
+    def index(self) -> str:
+        """The index's path. A folder that came from a system without case may spell it `memory.md`."""
+        names = sorted(name for name in (*self.files, *self.problems) if fold(name) == fold(INDEX))
+        return INDEX if INDEX in names or not names else names[0]
+
+
+def read_folder(folder: Path) -> Snapshot:
+    """A folder that does not exist yet is an empty one."""
+    snapshot = Snapshot(folder)
+    try:
+        _read_into(snapshot, "")
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        raise DreamwardError("memory.unreadable_folder", folder=folder, cause=error.strerror) from None
+    return snapshot
+
+
+def _read_into(snapshot: Snapshot, prefix: str) -> None:
+    with place_of(snapshot.folder, prefix.split("/")[:-1]) as place:
+        for name in sorted(place.names()):
+            if not name.startswith("."):
+                try:
+                    _read_entry(snapshot, place, name, prefix + name)
+                except FileNotFoundError:
+                    continue
+                except UnicodeError:
+                    shown = os.fsencode(prefix + name).decode(errors="replace")
+                    snapshot.problems[shown] = say("memory.not_utf8", path=shown)
+                except OSError as error:
+                    snapshot.problems[prefix + name] = say(
+                        "memory.unreadable", path=prefix + name, cause=error.strerror
+                    )
+
+
+def _read_entry(snapshot: Snapshot, place: Place, name: str, path: str) -> None:
+    path.encode()
+    status = place.status(name)
+    if is_link(status):
+        snapshot.problems[path] = say("memory.link", path=path)
+    elif stat.S_ISDIR(status.st_mode):
+        snapshot.others.add(path)
+        _read_into(snapshot, f"{path}/")
+    elif not name.lower().endswith(".md") or not stat.S_ISREG(status.st_mode):
+        snapshot.others.add(path)
+    elif status.st_nlink > 1:
+        snapshot.problems[path] = say("memory.hard_link", path=path)
+    elif status.st_size > MAX_READ:
+        snapshot.problems[path] = say("memory.too_large", path=path)
+    elif (data := place.read(name)) is not None:
+        if b"\0" in data:
+            raise UnicodeError
+        snapshot.files[path], snapshot.modified[path] = data.decode(), status.st_mtime

@@ -1,0 +1,95 @@
+"""What the person can do with past runs: undo, approve, reject, and ask where a memory came from."""
+
+import time
+from pathlib import Path
+
+from ..policies.secrets import redact
+from ..policies.verdict import Denied
+from ..policies.writes import memory_path
+from ..settings.errors import DreamwardError, InputError
+from ..settings.messages import say
+from .draft import Draft
+from .folder import Snapshot
+from .run import Run
+from .store import Memory
+
+
+def undo(memory: Memory, name: str) -> Run:
+    """Revert a run, as a new run. The old bytes come back exactly, a secret among them included."""
+    with memory.locked():
+        target = memory.ledger.get(name)
+        with memory.running(Run("undo", by_person=True, undoes=target.id)) as run:
+            if target.undone_by:
+                raise DreamwardError("memory.undone_already", run=target.id, by=target.undone_by)
+            if target.status != "committed":
+                raise DreamwardError("memory.not_committed", run=target.id, status=target.status)
+            if not target.changes:
+                raise DreamwardError("memory.purged_run", run=target.id)
+            base = Snapshot(memory.folder, {c.path: c.after for c in target.changes if c.after is not None})
+            draft = Draft(base, run)
+            draft.files = {c.path: c.before for c in target.changes if c.before is not None}
+            run.reason = say("memory.undid", run=target.id)
+            memory.commit(draft)
+    return run
+
+
+def approve(memory: Memory, name: str) -> tuple[Run, str]:
+    """The run, and why it stays held if it does."""
+    with memory.locked():
+        run = _held(memory, name)
+        try:
+            return memory.approve(run), ""
+        except DreamwardError as error:
+            return run, str(error)
+
+
+def reject(memory: Memory, name: str) -> Run:
+    with memory.locked():
+        run = _held(memory, name)
+        run.refused = True
+        return memory.settle(run, "rejected", say("memory.rejected", why=run.reason))
+
+
+def expire_suggestions(memory: Memory, days: int) -> None:
+    for run in memory.ledger.with_status("held"):
+        if "suggestion" in run.holds and run.started < time.time() - days * 24 * 3600:
+            with memory.locked():
+                if memory.ledger.get(run.id).status == "held":
+                    memory.settle(run, "rejected", say("memory.expired", days=days))
+
+
+def why(memory: Memory, file: str) -> list[dict[str, str]]:
+    """The quotes behind a memory, oldest first. They follow its statements through merges and renames."""
+    path = existing_path(memory, file)
+    quotes: dict[str, list[dict[str, str]]] = {}
+    for run in memory.ledger.with_status("committed"):
+        if run.undone_by or run.undoes:
+            continue
+        earlier = {source: list(quotes.get(source, [])) for source, _ in run.moved}
+        for change in run.changes:
+            if change.op != "update":
+                quotes.pop(change.path, None)
+        for source, target in run.moved:
+            quotes[target] = quotes.get(target, []) + [q for q in earlier[source] if q not in quotes.get(target, [])]
+        for cited, quote in run.quotes:
+            quotes.setdefault(cited, []).append({"run": run.id, "quote": redact(quote)})
+    return quotes.get(path, [])
+
+
+def existing_path(memory: Memory, file: str) -> str:
+    """A memory's path from what a person types: relative to the folder or to here, absolute, or without `.md`."""
+    for given in (file, str(Path(file).resolve()), f"{file}.md"):
+        try:
+            path = memory_path(memory.folder, given)
+        except Denied:
+            continue
+        if (memory.folder / path).is_file():
+            return path
+    raise InputError("memory.unknown_file", file=file, folder=memory.folder)
+
+
+def _held(memory: Memory, name: str) -> Run:
+    run = memory.ledger.get(name)
+    if run.status != "held":
+        raise InputError("memory.not_held", run=run.id, status=run.status)
+    return run

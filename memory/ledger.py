@@ -1,0 +1,132 @@
+"""The history of one memory folder, in an owner-only SQLite file outside it."""
+
+import json
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Literal
+
+from ..settings.errors import DreamwardError, InputError
+from .run import Change, Run
+
+FORMAT = 1
+
+Phase = Literal["thinking", "applying", "cleaning", "done"]
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS runs (
+    seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, status TEXT NOT NULL, phase TEXT NOT NULL,
+    settled REAL NOT NULL, record TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS runs_by_status ON runs (status, settled);
+CREATE INDEX IF NOT EXISTS runs_unfinished ON runs (phase) WHERE phase != 'done';
+CREATE TABLE IF NOT EXISTS changes (
+    run TEXT NOT NULL, path TEXT NOT NULL, before TEXT, after TEXT, PRIMARY KEY (run, path));
+CREATE TABLE IF NOT EXISTS handled (cursor TEXT NOT NULL, item TEXT NOT NULL, PRIMARY KEY (cursor, item)) WITHOUT ROWID;
+"""
+
+
+def connect(file: Path, schema: str) -> sqlite3.Connection:
+    """Open one of our databases. Deleted text is overwritten, and there is no write-ahead log for it to linger in."""
+    os.close(os.open(file, os.O_CREAT | os.O_RDONLY, 0o600))
+    database = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
+    try:
+        database.execute("PRAGMA secure_delete = ON")
+        found = database.execute("PRAGMA user_version").fetchone()[0]
+        if found == 0:
+            database.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {FORMAT}; COMMIT;")
+    except sqlite3.DatabaseError as error:
+        database.close()
+        raise DreamwardError("memory.damaged_state", file=file, cause=error) from None
+    if found > FORMAT:
+        database.close()
+        raise DreamwardError("memory.newer_state", file=file)
+    return database
+
+
+class Ledger:
+    def __init__(self, file: Path) -> None:
+        self._database = connect(file, _SCHEMA)
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        if self._database.in_transaction:
+            yield
+            return
+        self._database.execute("BEGIN IMMEDIATE")
+        with self._database:
+            yield
+
+    def save(self, run: Run, phase: Phase = "done", settle: bool = True) -> None:
+        """`settle` marks now as the time at which the run got its status."""
+        record = json.dumps({f.name: getattr(run, f.name) for f in fields(Run) if f.name != "changes"})
+        with self.transaction():
+            self._database.execute(
+                "INSERT INTO runs (id, status, phase, settled, record) VALUES (:id, :status, :phase, :now, :record)"
+                " ON CONFLICT (id) DO UPDATE SET status = :status, phase = :phase, record = :record,"
+                " settled = CASE WHEN :settle THEN :now ELSE settled END",
+                {"id": run.id, "status": run.status, "phase": phase, "now": time.time(), "record": record}
+                | {"settle": settle},
+            )
+            self._database.execute("DELETE FROM changes WHERE run = ?", (run.id,))
+            self._database.executemany(
+                "INSERT INTO changes VALUES (?, ?, ?, ?)", [(run.id, c.path, c.before, c.after) for c in run.changes]
+            )
+
+    def finish(self, run: Run) -> None:
+        self._database.execute("UPDATE runs SET phase = 'done' WHERE id = ?", (run.id,))
+
+    def get(self, name: str) -> Run:
+        """A run by its id, by the start of its id, or `last`: the newest that changed something or waits."""
+        if name == "last":
+            found = self._select("status IN ('committed', 'held') ORDER BY settled DESC LIMIT 1")
+        else:
+            found = self._select("id GLOB ?", f"{name}*") if re.fullmatch("[0-9a-f]{3,8}", name) else []
+        if len(found) != 1:
+            raise InputError("memory.ambiguous_run" if found else "memory.unknown_run", run=name)
+        return found[0]
+
+    def newest(self, limit: int = -1) -> list[Run]:
+        return self._select("phase != 'thinking' ORDER BY seq DESC LIMIT ?", limit)
+
+    def since(self, time: float) -> list[Run]:
+        return self._select("phase != 'thinking' AND settled >= ? ORDER BY seq", time)
+
+    def with_status(self, status: str, since: float = 0) -> list[Run]:
+        """In the order in which they got that status."""
+        return self._select("phase != 'thinking' AND status = ? AND settled >= ? ORDER BY settled, seq", status, since)
+
+    def turned_down(self) -> list[Run]:
+        """The helpers' runs that the person rejected or undid."""
+        return self._select(
+            "status IN ('rejected', 'committed') AND NOT json_extract(record, '$.by_person')"
+            " AND (json_extract(record, '$.refused') OR json_extract(record, '$.undone_by') != '')"
+        )
+
+    def unfinished(self) -> list[tuple[str, Phase]]:
+        return self._database.execute("SELECT id, phase FROM runs WHERE phase != 'done'").fetchall()
+
+    def handled(self, cursor: str) -> set[str]:
+        return {item for (item,) in self._database.execute("SELECT item FROM handled WHERE cursor = ?", (cursor,))}
+
+    def mark_handled(self, cursor: str, items: Iterable[str]) -> None:
+        self._database.executemany("INSERT OR IGNORE INTO handled VALUES (?, ?)", [(cursor, item) for item in items])
+
+    def compact(self) -> None:
+        self._database.execute("VACUUM")
+
+    def _select(self, condition: str, *values: Any) -> list[Run]:
+        runs = []
+        for name, record in self._database.execute(f"SELECT id, record FROM runs WHERE {condition}", values).fetchall():
+            rows = self._database.execute(
+                "SELECT path, before, after FROM changes WHERE run = ? ORDER BY rowid", (name,)
+            )
+            runs.append(Run(**json.loads(record), changes=[Change(*row) for row in rows]))
+        return runs

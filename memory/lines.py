@@ -1,0 +1,85 @@
+"""Editing text line by line, so that the bytes of untouched lines stay as they are."""
+
+import re
+from difflib import SequenceMatcher
+
+BOM = "\ufeff"
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their endings. Only a line feed ends one."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def bare(line: str) -> str:
+    return line.removeprefix(BOM).rstrip("\r\n")
+
+
+def bare_lines(text: str) -> list[str]:
+    return [bare(line) for line in split_lines(text)]
+
+
+def plain(text: str) -> str:
+    """Text without a byte order mark and with line feeds alone."""
+    return text.removeprefix(BOM).replace("\r\n", "\n")
+
+
+def conform(old: str, new: str) -> str:
+    """`new`, saved the way that `old` was: same byte order mark, and same ending on each line that stays."""
+    if "\r\n" not in old and not old.startswith(BOM):
+        return new
+    usual = "\r\n" if old.count("\r\n") * 2 > old.count("\n") else "\n"
+    endings = {bare(line): line.removeprefix(BOM) for line in split_lines(old) if line.endswith("\n")}
+    lines = [
+        endings.get(bare(line), bare(line) + usual) if line.endswith("\n") else line for line in split_lines(plain(new))
+    ]
+    return old if plain(new) == plain(old) else (BOM if old.startswith(BOM) else "") + "".join(lines)
+
+
+def join_like(old: str, lines: list[str]) -> str:
+    """Bare lines as a text that is saved the way `old` was."""
+    return conform(old, "".join(f"{line}\n" for line in lines))
+
+
+class LineConflictError(Exception):
+    """A line that a change removes or rewrites is no longer there."""
+
+
+def replay(before: str, after: str, current: str) -> str:
+    """Make the change from `before` to `after` on a text that others have edited since."""
+    if current == before:
+        return after
+    old, new, now = bare_lines(before), bare_lines(after), bare_lines(current)
+    position = _positions(old, now)
+    removed: set[int] = set()
+    added: dict[int, list[str]] = {}
+    theirs = set(now) - set(old)
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag == "equal":
+            continue
+        if any(index not in position and old[index].strip() for index in range(start, end)):
+            raise LineConflictError
+        gone = [position[index] for index in range(start, end) if index in position]
+        removed.update(gone)
+        above = next((position[index] + 1 for index in reversed(range(start)) if index in position), 0)
+        place = gone[0] if gone else len(now) if start == len(old) else above
+        added.setdefault(place, []).extend(
+            line for line in new[new_start:new_end] if not line.strip() or line not in theirs
+        )
+    result = []
+    for index in range(len(now) + 1):
+        result += added.get(index, [])
+        if index < len(now) and index not in removed:
+            result.append(now[index])
+    return current if result == now else join_like(current, result)
+
+
+def _positions(old: list[str], now: list[str]) -> dict[int, int]:
+    """Where each old line stands now, even if it was moved."""
+    blocks = SequenceMatcher(None, old, now, autojunk=False).get_matching_blocks()
+    position = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
+    taken = set(position.values())
+    free = {line: index for index, line in enumerate(now) if index not in taken and line.strip()}
+    return position | {
+        index: free.pop(line) for index, line in enumerate(old) if index not in position and line in free
+    }

@@ -1,0 +1,57 @@
+"""Markdown links, as indexes and topic files write them."""
+
+import posixpath
+import re
+import unicodedata
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+LINK = re.compile(r"\[((?:[^\[\]\n\\]|\\.|\[[^\[\]\n]*\])*)\]\((<[^<>\n]*>|(?:[^()\n]|\([^()\n]*\))*)\)")
+WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]+)([|#][^\[\]\n]*)?\]\]")
+_ENTRY = re.compile(r"\s*(?:[-*+]|\d+[.)])?\s*[*_]{0,2}\Z")
+
+
+@dataclass(frozen=True)
+class Link:
+    title: str
+    path: str
+    """Relative to the memory folder. Empty for an address, or for a place outside the folder."""
+    start: int
+    end: int
+
+
+def links_in(line: str, file: str = "") -> list[Link]:
+    """The links on one line of `file`, other than those in code spans."""
+    spans = [span.span() for span in re.finditer(r"`[^`]*`", line)]
+    return [
+        Link(found[1], _resolve(found[2], file), *found.span())
+        for found in LINK.finditer(line)
+        if not any(start < found.start() < end for start, end in spans)
+    ]
+
+
+def entry_of(line: str, file: str = "") -> Link | None:
+    """The link of an index entry: a line that opens with a link to a Markdown file of the folder."""
+    links = links_in(line, file)
+    return (
+        links[0] if links and links[0].path.lower().endswith(".md") and _ENTRY.match(line[: links[0].start]) else None
+    )
+
+
+def link_to(title: str, path: str) -> str:
+    target = re.sub(r"[%\s()#<>]", lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), path)
+    return f"[{re.sub(r'[][]', '', title).replace(chr(92), '/')}]({target})"
+
+
+def same_name(path: str) -> str:
+    """Editors and file systems disagree on composed accents, and on Windows and macOS on case."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def _resolve(target: str, file: str) -> str:
+    target = re.sub(r"""\s+(".*"|'.*')$""", "", target.strip()).removeprefix("<").removesuffix(">")
+    target = unquote(target.partition("#")[0]).replace("\\", "/")
+    if not target or re.match(r"[A-Za-z][\w+.-]*:|[/~]", target):
+        return ""
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(file), target))
+    return "" if path.split("/")[0] == ".." else path

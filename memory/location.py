@@ -1,0 +1,102 @@
+"""Which memory folder a project has, and why."""
+
+import hashlib
+import json
+import os
+import re
+import struct
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..policies.repository import git_folders
+from ..settings import places
+from ..settings.errors import InputError
+from ..settings.layers import read_text
+from ..settings.messages import say
+from ..settings.schema import Settings
+from .projects import Projects
+
+
+@dataclass(frozen=True)
+class Location:
+    directory: Path
+    why: str
+    notes: list[str] = field(default_factory=list)
+    left_behind: list[Path] = field(default_factory=list)
+    """Folders that held this project's memories before it moved or was renamed."""
+
+
+def checkout_of(start: Path, markers: tuple[str, ...]) -> Path:
+    """The nearest folder with a root marker. An empty or broken `.git` is none."""
+    for folder in (start, *start.parents):
+        if any(git_folders(folder) if name == ".git" else name and os.path.lexists(folder / name) for name in markers):
+            return folder
+    return start
+
+
+def main_root(checkout: Path) -> Path:
+    """All worktrees of a repository share the memory of its main checkout."""
+    folders = git_folders(checkout)
+    if len(folders) < 2:
+        return checkout
+    return folders[1].parent if folders[1].name == ".git" else folders[1]
+
+
+def slug(root: str) -> str:
+    """Claude Code's name for a project. It counts UTF-16 units, as JavaScript does."""
+    data = unicodedata.normalize("NFC", root).encode("utf-16-le", "surrogatepass")
+    units = [unit for (unit,) in struct.iter_unpack("<H", data)]
+    name = re.sub(r"[^a-zA-Z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= 200:
+        return name
+    value = 0
+    for unit in units:
+        value = (value * 31 + unit + 2**31) % 2**32 - 2**31
+    value, digits = abs(value), ""
+    while value:
+        value, digit = divmod(value, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return f"{name[:200]}-{digits or 0}"
+
+
+def locate(root: Path, settings: Settings) -> Location:
+    name, notes = slug(str(root)), []
+    with Projects() as projects:
+        shared = _shared_because(root, settings)
+        if settings.directory:
+            directory, why = Path(settings.directory).expanduser(), say("location.fixed")
+        elif shared and (moved := _auto_memory_directory()):
+            directory, why = moved, say("location.auto_memory_directory", shared=shared)
+        elif (owner := projects.claim(name, root)) != root:
+            digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:8]
+            directory = places.home() / "projects" / f"{name}-{digest}"
+            why = say("location.collision", other=owner)
+            notes.append(why)
+        elif shared:
+            directory, why = places.claude_home() / "projects" / name / "memory", shared
+        else:
+            directory, why = places.home() / "projects" / name, say("location.own")
+        left_behind = projects.visit(root, directory)
+    notes += [say("location.left_behind", folder=folder) for folder in left_behind]
+    return Location(directory, why, notes, left_behind)
+
+
+def _shared_because(root: Path, settings: Settings) -> str:
+    if settings.share_with_claude_code:
+        return say("location.shared_all")
+    listed = (
+        main_root(checkout_of(places.real(path), settings.root_markers)) for path in settings.share_projects if path
+    )
+    return say("location.shared_project") if root in listed else ""
+
+
+def _auto_memory_directory() -> Path | None:
+    """Only the user's own Claude Code settings are asked. A repository's could point anywhere."""
+    file = places.claude_home() / "settings.json"
+    try:
+        value = json.loads(read_text(file).strip() or "{}").get("autoMemoryDirectory")
+    except (ValueError, AttributeError) as error:
+        raise InputError("location.bad_claude_settings", file=file, cause=error) from None
+    path = os.path.expanduser(value) if isinstance(value, str) and "\0" not in value else ""
+    return Path(path) if os.path.isabs(path) else None

@@ -1,0 +1,49 @@
+"""The review of a helper's whole draft: does it land, or wait for the person? It compares text and uses no model."""
+
+import time
+
+from ..policies.secrets import redact
+from ..settings.messages import say
+from .draft import Draft
+from .ledger import Ledger
+from .losses import find_losses
+from .sources import find_unsourced
+from .statements import shorten
+
+WINDOW = 7 * 24 * 3600
+
+
+def drop_limit(statements: int) -> int:
+    return min(20, max(3, statements // 10))
+
+
+def review(draft: Draft, ledger: Ledger, hold_all: bool) -> list[str]:
+    """Note on the run what it drops and moves, and return a sentence for each reason to hold it."""
+    run = draft.run
+    losses = find_losses(draft.base.files, draft.files, run.changes)
+    run.dropped, run.moved = [redact(statement) for statement in losses.dropped], losses.moved
+    if run.by_person:
+        return []
+    reasons = {}
+    if "suggestion" in run.holds:
+        reasons["suggestion"] = say("review.suggestion")
+    earlier, limit = dropped_lately(ledger), drop_limit(losses.total)
+    if run.dropped and earlier + len(run.dropped) > limit:
+        reasons["drops"] = say("review.drops", count=len(run.dropped), earlier=earlier, limit=limit)
+    if draft.evidence and (unsourced := find_unsourced(draft.base.files, draft.files, draft.evidence)):
+        reasons["unsourced"] = say("review.unsourced", count=len(unsourced), text=shorten(redact(unsourced[0]), 160))
+    if hold_all:
+        reasons["all"] = say("review.all")
+    run.holds = list(reasons)
+    return list(reasons.values())
+
+
+def dropped_lately(ledger: Ledger) -> int:
+    """Statements that helpers dropped in seven days, since the person last approved a run that was held for that."""
+    count = 0
+    for run in ledger.with_status("committed", since=time.time() - WINDOW):
+        if "drops" in run.holds:
+            count = 0
+        elif not run.by_person and not run.undone_by:
+            count += len(run.dropped)
+    return count

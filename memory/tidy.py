@@ -1,0 +1,147 @@
+"""The part of a dream that needs no judgement. It loses no statement, and a second pass changes nothing."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePosixPath
+
+from ..policies.secrets import MARKER, redact
+from ..policies.verdict import Denied
+from ..policies.writes import kind_of
+from ..settings.messages import say
+from .draft import Draft
+from .index import Indexes, entry_for
+from .lines import bare_lines
+from .links import LINK, WIKI_LINK, entry_of, link_to, links_in, same_name
+from .spill import spill
+from .statements import summary
+from .topic import carry_fields, parse, set_field
+from .words import gist
+
+
+def tidy(draft: Draft) -> None:
+    _drop_duplicates(draft)
+    _describe(draft)
+    draft.sync_index()
+    for repair in (_repair_dangling, _merge_entries, _list_unlisted, spill):
+        indexes = Indexes(draft.files, draft.base.index)
+        repair(draft, indexes)
+        with _all_or_nothing(draft):
+            for path, text in indexes.edited().items():
+                draft.write(path, text)
+
+
+@contextmanager
+def _all_or_nothing(draft: Draft) -> Iterator[None]:
+    """A repair that meets a pin, a secret or an earlier refusal is left out, and the run says so."""
+    files, reasons = dict(draft.files), dict(draft.run.reasons)
+    try:
+        yield
+    except Denied as denial:
+        draft.files, draft.run.reasons = files, reasons
+        draft.run.denied.append({"tool": "tidy", "rule": denial.verdict.rule, "reason": str(denial)})
+
+
+def _drop_duplicates(draft: Draft) -> None:
+    copies = defaultdict(list)
+    for path, text in draft.topics().items():
+        # Indentation can carry meaning; blank lines and trailing spaces cannot.
+        if body := tuple(line.rstrip() for line in parse(text).body.strip().split("\n") if line.strip()):
+            copies[body].append(path)
+    listed = Indexes(draft.files, draft.base.index).listed()
+    heirs: dict[str, str] = {}
+    for paths in copies.values():
+        paths.sort(key=lambda p: (not parse(draft.files[p]).pinned, same_name(p) not in listed, len(p), p))
+        for copy in (path for path in paths[1:] if not parse(draft.files[path]).pinned):
+            with _all_or_nothing(draft):
+                name = parse(draft.files[copy]).get("name")
+                draft.write(paths[0], _with_details_of(draft.files[copy], draft.files[paths[0]]))
+                draft.delete(copy, say("dream.duplicate_of", path=paths[0]))
+                heirs |= dict.fromkeys(filter(None, (copy, PurePosixPath(copy).stem, name)), paths[0])
+    if heirs:
+        _follow_heirs(draft, heirs)
+
+
+def _with_details_of(copy: str, kept: str) -> str:
+    """The copy's keys go along, and so does a description with a name or number that the kept file lacks."""
+    if parse(kept).pinned:
+        return kept
+    theirs, ours = parse(copy).get("description"), parse(kept).get("description")
+    if ours and not gist(theirs).anchors <= gist(kept).everything:
+        kept = set_field(kept, "description", f"{ours}; {theirs}")
+    return carry_fields(copy, kept)
+
+
+def _follow_heirs(draft: Draft, heirs: dict[str, str]) -> None:
+    """Links between memories that pointed at a copy point at the file that stays."""
+    topics = draft.topics()
+    names = {name for path, text in topics.items() for name in (PurePosixPath(path).stem, parse(text).get("name"))}
+    for path, text in topics.items():
+
+        def wiki(link: re.Match[str]) -> str:
+            heir = None if link[1] in names else heirs.get(link[1])
+            return f"[[{PurePosixPath(heir).stem}{link[2] or ''}]]" if heir else link[0]
+
+        def markdown(link: re.Match[str], path: str = path) -> str:
+            heir = next((heirs.get(found.path) for found in links_in(link[0], path)), None)
+            return link_to(link[1], "../" * path.count("/") + heir) if heir else link[0]
+
+        if (new := LINK.sub(markdown, WIKI_LINK.sub(wiki, text))) != text and not parse(text).pinned:
+            with _all_or_nothing(draft):
+                draft.write(path, new)
+
+
+def _describe(draft: Draft) -> None:
+    for path, text in draft.topics().items():
+        topic = parse(text)
+        if not topic.get("description") and not topic.pinned and (hook := summary(parse(redact(text)).body)):
+            new = set_field(text, "description", MARKER.sub("…", hook).partition("[REDACTED")[0])
+            with _all_or_nothing(draft):
+                draft.write(path, new if topic.head is not None else set_field(new, "name", PurePosixPath(path).stem))
+
+
+def _repair_dangling(draft: Draft, indexes: Indexes) -> None:
+    """A link to a file that was moved, or respelt in another case, follows it. Other dead links go."""
+    by_name = defaultdict(list)
+    for path in draft.files:
+        by_name[same_name(PurePosixPath(path).name)].append(path)
+    linked, dead = {link.path for _, _, link in indexes.links()}, set()
+    for file, number, link in reversed(indexes.links()):
+        on_disk = link.path not in draft.base.files and os.path.lexists(draft.base.folder / link.path.replace("\0", ""))
+        if link.path in draft.files or on_disk or not link.path.lower().endswith(".md"):
+            continue
+        moved = [path for path in by_name[same_name(PurePosixPath(link.path).name)] if path not in linked]
+        if len(moved) == 1:
+            line, target = indexes.lines[file][number], "../" * file.count("/") + moved[0]
+            indexes.lines[file][number] = line[: link.start] + link_to(link.title, target) + line[link.end :]
+        else:
+            dead.add(link.path)
+    indexes.unlink(dead, keep_facts=True)
+
+
+def _merge_entries(_: Draft, indexes: Indexes) -> None:
+    """A file gets one entry. What a second one says goes into the first."""
+    first: dict[str, tuple[str, int]] = {}
+    repeats = []
+    for file, number, link in indexes.links():
+        line = indexes.lines[file][number]
+        if entry_of(line, file) and len(links_in(line, file)) == 1 and "#" not in line[link.start : link.end]:
+            if (place := first.setdefault(link.path, (file, number))) != (file, number):
+                hook, kept = line[link.end :].strip(" -–—:：*_"), indexes.lines[place[0]][place[1]]
+                indexes.lines[place[0]][place[1]] = kept if hook in kept else f"{kept}; {hook}"
+                repeats.append((file, number))
+    for file, number in reversed(repeats):
+        del indexes.lines[file][number]
+
+
+def _list_unlisted(draft: Draft, indexes: Indexes) -> None:
+    """A topic file that is mostly entries is an index of the person's own, and what it lists is listed."""
+    listed = indexes.listed()
+    for path, text in draft.topics().items():
+        lines = [line for line in bare_lines(parse(text).body) if line.strip()] if text.count("](") > 2 else []
+        if (entries := [entry for line in lines if (entry := entry_of(line, path))]) and len(entries) * 2 > len(lines):
+            listed |= {same_name(entry.path) for entry in entries}
+    unlisted = [p for p in draft.files if kind_of(p) != "journal" and p != indexes.main and same_name(p) not in listed]
+    indexes.lines[indexes.main] += [entry_for(path, draft.files[path]) for path in unlisted]

@@ -1,0 +1,104 @@
+"""The native tools `read`, `glob` and `grep`. They need no shell, and see text only after it is redacted."""
+
+import os
+import stat
+import time
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import regex
+
+from ..policies.reads import Scope
+from ..policies.searches import expand_braces
+from ..policies.secrets import redact
+from ..policies.verdict import Denied
+from ..settings.messages import say
+
+MAX_FILE = 4 * 1024 * 1024
+
+
+class Files:
+    def __init__(self, scope: Scope, seconds: float) -> None:
+        self._scope, self._seconds = scope, seconds
+        self._scanned: dict[tuple[int, ...], str | None] = {}
+
+    def text(self, path: Path, given: str) -> tuple[str, bool]:
+        """A checked file's text with secrets redacted, and whether it held any."""
+        flags = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+        try:
+            with open(path, "rb", opener=lambda name, _: os.open(name, flags)) as file:
+                status = os.fstat(file.fileno())
+                if not stat.S_ISREG(status.st_mode) or status.st_nlink > 1 or os.path.realpath(path) != str(path):
+                    raise Denied("read.not_plain", path=given)
+                data = file.read(MAX_FILE + 1)
+        except OSError as error:
+            raise Denied("read.failed", path=given, cause=error.strerror) from None
+        if b"\0" in data:
+            raise Denied("read.binary", path=given)
+        if len(data) > MAX_FILE:
+            raise Denied("read.too_large", path=given, limit=MAX_FILE)
+        text, key = data.decode(errors="surrogateescape"), (len(data), hash(data))
+        if key not in self._scanned:
+            self._scanned[key] = None if (hidden := redact(text)) == text else hidden
+        return self._scanned[key] or text, self._scanned[key] is not None
+
+    def read(self, path: str, line: int = 1) -> str:
+        text, _ = self.text(self._scope.content(path, self._scope.start), path)
+        return "\n".join(text.removeprefix("\ufeff").split("\n")[max(line - 1, 0) :])
+
+    def glob(self, pattern: str) -> str:
+        """`*` stays within a folder, and `**` crosses any number of them."""
+        deadline, found = time.monotonic() + self._seconds, set()
+        for choice in expand_braces(pattern):
+            parts = Path(choice).parts
+            fixed = next((depth for depth, part in enumerate(parts) if regex.search(r"[*?[]", part)), len(parts))
+            for path, below, shown in self._walk(str(Path(*parts[:fixed])), deadline):
+                if _matches(parts[fixed:], below.parts) or (fixed == len(parts) and path.is_file()):
+                    found.add(shown)
+        return "\n".join(sorted(found)) or say("read.nothing")
+
+    def grep(self, pattern: str, path: str = ".") -> str:
+        try:
+            if len(pattern) > 1000 or regex.search(r"\{\d*,?\d{4}|\}[^{]*\)\{", pattern):
+                raise regex.error("too large")  # counted repeats are unrolled when a pattern is compiled
+            compiled = regex.compile(pattern)
+        except (regex.error, RecursionError, OverflowError, ValueError) as error:
+            raise Denied("read.pattern", cause=error) from None
+        deadline, hits = time.monotonic() + self._seconds, []
+        for file, below, shown in self._walk(path or ".", deadline):
+            try:
+                for number, line in enumerate(self.text(file, shown)[0].split("\n"), start=1):
+                    if compiled.search(line, timeout=max(deadline - time.monotonic(), 0.001)):
+                        hits.append(f"{shown}:{number}:{line[:500].rstrip()}")
+            except TimeoutError:
+                raise Denied("read.slow", seconds=self._seconds) from None
+            except Denied:
+                if not below.parts:
+                    raise
+            if len(hits) > 5000:
+                break
+        return "\n".join(hits) or say("read.nothing")
+
+    def _walk(self, given: str, deadline: float) -> Iterator[tuple[Path, Path, str]]:
+        """Each readable file at or under a path: really, below that path, and as the helper should name it."""
+        top = self._scope.content(given, self._scope.start)
+        for path in self._scope.walk(top) if top.is_dir() else [top]:
+            if time.monotonic() > deadline:
+                raise Denied("read.slow", seconds=self._seconds)
+            start = self._scope.start
+            yield (
+                path,
+                path.relative_to(top),
+                (path.relative_to(start) if path.is_relative_to(start) else path).as_posix(),
+            )
+
+
+def _matches(patterns: tuple[str, ...], parts: tuple[str, ...]) -> bool:
+    reached = {0}
+    for pattern in patterns:
+        if pattern == "**":
+            reached = set(range(min(reached, default=len(parts) + 1), len(parts) + 1))
+        else:
+            reached = {depth + 1 for depth in reached if depth < len(parts) and fnmatchcase(parts[depth], pattern)}
+    return len(parts) in reached

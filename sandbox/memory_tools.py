@@ -1,0 +1,88 @@
+"""The `memory_*` tools. They work on the draft, and never touch the disk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..memory.draft import Draft
+from ..memory.index import hook_of
+from ..memory.lines import plain
+from ..memory.similar import Similar
+from ..memory.statements import shorten
+from ..memory.topic import carry_fields, parse, quote_risky_values
+from ..policies.quotes import find_quote
+from ..policies.secrets import redact
+from ..policies.verdict import Denied
+from ..policies.writes import check_secrets_stay_hidden, check_text, kind_of
+from ..settings.messages import say
+
+MAX_LISTED = 100
+
+
+@dataclass(frozen=True)
+class Said:
+    """One message of the person's."""
+
+    typed: str
+    sources: tuple[str, ...]
+    """What may back a statement that quotes it: their own words in it, and the reply that it answers."""
+
+
+class MemoryTools:
+    def __init__(self, draft: Draft, said: Sequence[Said] | None) -> None:
+        self._draft, self._said = draft, said
+
+    def list(self) -> str:
+        paths = sorted(self._draft.files, key=lambda path: (kind_of(path) != "index", path))
+        more = [say("tools.more", count=len(paths) - MAX_LISTED)] * (len(paths) > MAX_LISTED)
+        return "\n".join([*map(self._line, paths[:MAX_LISTED]), *more]) or say("read.nothing")
+
+    def read(self, path: str) -> str:
+        return plain(self._draft.read(path))
+
+    def search(self, query: str) -> str:
+        return "\n".join(map(self._line, Similar.of_files(self._draft.topics()).to(query, 10))) or say("read.nothing")
+
+    def write(self, path: str, content: str, quote: str = "") -> str:
+        path = self._draft.path(path)
+        check_text(path, self._draft.base.files.get(path, ""), content)
+        old = self._draft.files.get(path, "")
+        return self._stage(
+            path, carry_fields(old, content) if kind_of(path) == "memory" and content.strip() else content, quote
+        )
+
+    def edit(self, path: str, old: str, new: str, quote: str = "") -> str:
+        text, old = self.read(path), plain(old)
+        # Counted in what the helper can see, so that guessing at a hidden secret tells it nothing.
+        if (count := redact(text).count(old)) != 1 or (count := text.count(old)) != 1 or not old:
+            raise Denied("write.no_match", path=path, count=count)
+        return self._stage(self._draft.path(path), text.replace(old, plain(new)), quote)
+
+    def delete(self, path: str, reason: str) -> str:
+        path = self._draft.check_delete(path)
+        if not reason.strip():
+            raise Denied("write.no_reason", path=path)
+        self._draft.delete(path, shorten(redact(reason.encode(errors="replace").decode()), 500))
+        return say("tools.staged", op="delete", path=path)
+
+    def _stage(self, path: str, text: str, quote: str) -> str:
+        said = None if self._said is None else self._said[find_quote(quote, [one.typed for one in self._said])]
+        old = self._draft.files.get(path, "")
+        if not text.strip() and kind_of(path) == "memory":
+            raise Denied("write.empty", path=path)
+        check_secrets_stay_hidden(old, text)
+        self._draft.write(path, quote_risky_values(old, text))
+        if said:
+            self._draft.cite(path, redact(quote.strip()))
+        if evidence := self._draft.evidence:
+            evidence.written[path] = self._draft.files[path]
+            evidence.said.setdefault(path, []).extend(said.sources if said else ())
+        return say("tools.staged", op="update" if path in self._draft.base.files else "create", path=path)
+
+    def _line(self, path: str) -> str:
+        text = self._draft.files[path]
+        kind = kind_of(path)
+        if kind != "memory":
+            return f"{path} ({kind})"
+        return (
+            f"{path} ({shorten(parse(text).get('type'), 20) or '-'}{', pinned' * parse(text).pinned}): {hook_of(text)}"
+        )

@@ -1,0 +1,69 @@
+"""Changing the user's settings file, with its comments and layout kept."""
+
+import os
+import tempfile
+from contextlib import suppress
+from typing import Any
+
+import tomlkit
+from filelock import FileLock
+from tomlkit.exceptions import TOMLKitError
+
+from . import places
+from .errors import InputError
+from .layers import read_layer, read_text
+from .schema import Option, option
+
+
+def set_option(key: str, text: str) -> None:
+    entry = option(key, "config set")
+    value = entry.accept(_typed(entry, text), "config set")
+    fixed = read_layer(places.admin_settings())
+    if key in fixed:
+        widens = value != fixed[key] if entry.narrow is None else entry.narrow(value, fixed[key]) != value
+        if widens and not (entry.narrow and isinstance(value, tuple)):
+            raise InputError("settings.fixed", key=key, file=places.admin_settings())
+    _store(key, list(value) if isinstance(value, tuple) else value)
+
+
+def unset_option(key: str) -> None:
+    """Remove a key. It need not be a known one, so that a misspelt key can be taken out."""
+    if not _store(key, None):
+        option(key, "config unset")
+
+
+def _typed(entry: Option, text: str) -> object:
+    """What a value means on the command line: text and comma-separated lists need no TOML quotes."""
+    if isinstance(entry.default, str):
+        return os.path.abspath(os.path.expanduser(text)) if entry.is_path and text else text
+    if isinstance(entry.default, tuple) and not text.startswith("["):
+        items = [item.strip() for item in text.split(",") if item.strip()]
+        return [os.path.abspath(os.path.expanduser(item)) for item in items] if entry.is_path else items
+    with suppress(TOMLKitError):
+        return tomlkit.value(text.lower() if isinstance(entry.default, bool) else text).unwrap()
+    return text
+
+
+def _store(key: str, value: object) -> bool:
+    """Set a key, or remove it if the value is None. Says whether it was there."""
+    file = places.real(places.user_settings())
+    with FileLock(places.private_folder("state") / "settings.lock"):
+        try:
+            document = tomlkit.parse(read_text(file))
+        except TOMLKitError as error:
+            raise InputError("settings.not_toml", file=file, cause=error) from None
+        *sections, name = key.split(".")
+        table: Any = document
+        for section in sections:
+            table = table.get(section, {}) if value is None else table.setdefault(section, tomlkit.table())
+            if not isinstance(table, dict):
+                raise InputError("settings.unknown_key", key=section, where=file)
+        existed = name in table
+        if value is None:
+            table.pop(name, None)
+        else:
+            table[name] = value
+        with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as new:
+            new.write(tomlkit.dumps(document).encode())
+        os.replace(new.name, file)
+    return existed

@@ -1,0 +1,44 @@
+"""Where settings and state live."""
+
+import os
+import sys
+from pathlib import Path
+
+import platformdirs
+
+REPOSITORY_SETTINGS = ".dreamward.toml"
+
+
+def home() -> Path:
+    """The folder of the user's settings, our state and our own memories."""
+    chosen = os.environ.get("DREAMWARD_HOME") or platformdirs.user_data_dir("dreamward", appauthor=False)
+    return real(chosen)
+
+
+def claude_home() -> Path:
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")))
+
+
+def user_settings() -> Path:
+    return home() / "settings.toml"
+
+
+def admin_settings() -> Path:
+    """No environment variable moves this file, or a user could step out from under it."""
+    folders = {"darwin": "/Library/Application Support/dreamward", "win32": r"C:\Program Files\dreamward"}
+    return Path(folders.get(sys.platform, "/etc/dreamward"), "settings.toml")
+
+
+def real(path: str | Path) -> Path:
+    """A path that the person gave, with `~` and links resolved."""
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def private_folder(*parts: str) -> Path:
+    """Make a folder under `home()` that only its owner can enter."""
+    folder = home()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for part in parts:
+        folder /= part
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder

@@ -1,0 +1,110 @@
+"""Every setting: its key, its default, and what it means to narrow it. The catalogue's `options` describes each."""
+
+import difflib
+import operator
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+from .errors import InputError
+from .messages import say
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Option:
+    key: str
+    default: Any
+    narrow: Callable[[Any, Any], Any] | None
+    """Gives the stricter of two values. Only such a setting may come from a repository."""
+    choices: tuple[str, ...]
+    is_path: bool
+
+    @property
+    def help(self) -> str:
+        return say(f"options.{self.key.replace('.', '_')}")
+
+    @property
+    def expects(self) -> str:
+        if self.choices:
+            return say("settings.one_of", choices=", ".join(self.choices))
+        return say(f"settings.{'paths_' if self.is_path else ''}{type(self.default).__name__}")
+
+    def accept(self, value: object, where: object) -> Any:
+        """The value in the type that `Settings` holds, or an error that names the key."""
+        value = tuple(value) if isinstance(value, list) else value
+        items = value if isinstance(value, tuple) else (value,)
+        if (
+            type(value) is not type(self.default)
+            or (type(value) is int and not 0 < value < 2**31)
+            or (self.choices and value not in self.choices)
+            or (isinstance(value, str | tuple) and not all(isinstance(i, str) and "\0" not in i for i in items))
+            or (self.is_path and not all(os.path.isabs(os.path.expanduser(str(i))) for i in items if i))
+        ):
+            raise InputError("settings.wrong_type", key=self.key, where=where, expects=self.expects)
+        return value
+
+
+def _option(
+    key: str, default: T, narrow: Callable[[Any, Any], Any] | None = None, *choices: str, is_path: bool = False
+) -> T:
+    return field(default=default, metadata={"option": Option(key, default, narrow, choices, is_path)})
+
+
+def _union(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(first + second))
+
+
+@dataclass(frozen=True)
+class Settings:
+    language: str = _option("language", "auto", None, "auto", "en", "zh")
+    model: str = _option("model", "embedded")
+    driver: str = _option("driver", "tools", None, "tools", "proposals")
+
+    directory: str = _option("memory.directory", "", is_path=True)
+    share_with_claude_code: bool = _option("memory.share_with_claude_code", False)
+    share_projects: tuple[str, ...] = _option("memory.share_projects", (), is_path=True)
+    root_markers: tuple[str, ...] = _option("memory.root_markers", (".git",))
+
+    extract_enabled: bool = _option("extract.enabled", True, operator.and_)
+    extract_model: str = _option("extract.model", "")
+    batch_characters: int = _option("extract.batch_characters", 32_000)
+    suggestion_days: int = _option("extract.suggestion_days", 30)
+
+    dream_enabled: bool = _option("dream.enabled", True, operator.and_)
+    dream_model: str = _option("dream.model", "")
+    group_characters: int = _option("dream.group_characters", 24_000)
+    max_groups: int = _option("dream.max_groups", 50, min)
+
+    max_requests: int = _option("limits.requests", 50, min)
+    max_tokens: int = _option("limits.tokens", 1_000_000, min)
+    max_seconds: int = _option("limits.seconds", 300, min)
+    command_seconds: int = _option("limits.command_seconds", 20, min)
+    output_characters: int = _option("limits.output_characters", 30_000, min)
+
+    hold_all: bool = _option("review.hold_all", False, operator.or_)
+
+    shell: bool = _option("policy.shell", True, operator.and_)
+    delete: bool = _option("policy.delete", True, operator.and_)
+    read_project: bool = _option("policy.read_project", True, operator.and_)
+    deny_read: tuple[str, ...] = _option("policy.deny_read", (), _union)
+    deny_programs: tuple[str, ...] = _option("policy.deny_programs", (), _union)
+    allowed_models: tuple[str, ...] = _option("policy.allowed_models", ("*",))
+    allowed_endpoints: tuple[str, ...] = _option("policy.allowed_endpoints", ("*",))
+
+    def get(self, key: str) -> Any:
+        return getattr(self, FIELDS[key])
+
+
+OPTIONS: dict[str, Option] = {f.metadata["option"].key: f.metadata["option"] for f in fields(Settings)}
+FIELDS: dict[str, str] = {f.metadata["option"].key: f.name for f in fields(Settings)}
+
+
+def option(key: str, where: object) -> Option:
+    if key in OPTIONS:
+        return OPTIONS[key]
+    if close := difflib.get_close_matches(key, OPTIONS, n=1):
+        raise InputError("settings.misspelt_key", key=key, where=where, close=close[0])
+    raise InputError("settings.unknown_key", key=key, where=where)
