@@ -9,6 +9,7 @@ from typing import Any
 
 DATA = Path(__file__).with_name("data")
 
+_EDGE = r"(?!\B\w)"
 _LATIN_PHRASE = re.compile(r"[A-Za-z']{2} [A-Za-z']{1,20} [A-Za-z']{2}")
 
 
@@ -34,14 +35,11 @@ def words(file: str, name: str) -> frozenset[str]:
 
 @cache
 def _compiled(file: str, name: str, script: str) -> re.Pattern[str] | None:
-    """Patterns under `en` match whole words. One that starts with `^` is tried only there."""
-    entry = table(file)[name]
-    patterns: list[str] = entry.get(script, [])
-    anchored = "|".join(p[1:] for p in patterns if p.startswith("^"))
-    floating = "|".join(p for p in patterns if not p.startswith("^"))
-    before, after = (r"(?<!\w)", r"(?!(?<=\w)\w)") if script == "en" else ("", "")
-    parts = [f"{start}(?:{body}){after}" for start, body in (("^", anchored), (before, floating)) if body]
-    return re.compile("|".join(parts)) if parts else None
+    """Patterns under `en` match whole words only."""
+    body = "|".join(table(file)[name].get(script, []))
+    if not body:
+        return None
+    return re.compile(f"{_EDGE}(?:{body}){_EDGE}" if script == "en" else body)
 
 
 def _fold(text: str) -> str:

@@ -3,30 +3,43 @@
 from ...transcripts.turn import Turn
 from .approvals import standing_offer
 from .cues import Cue, size
-from .marks import read_mark
+from .marks import Force, read_mark
 from .model import guess
-from .pick import read_sentences
-from .sentences import masked
+from .pick import read_sentences, without_private
+from .sentences import bare, masked
 
 _HINT = Cue("signs", "hint")
+_QUESTION = Cue("signs", "question")
+_SUPPOSES = Cue("signs", "supposes")
+_ONCE = Cue("signs", "once")
 _PRAISES = Cue("signs", "praises")
 
-_BAR = 0.06
+_BAR = 0.1
 """The model's score from which a sentence is worth a call."""
+_QUESTION_BAR = 0.45
 _LONG = 400
 """In a message of this size an aside is too easily missed."""
+_ONE_THOUGHT = 100
+"""A question or supposition of this size has room for a fact beside it."""
 
 
 def worth_a_call(turn: Turn) -> bool:
     """Whether a language model should read this turn. Errs toward yes."""
-    sentences = [sentence.text for sentence in read_sentences(turn)]
+    sentences = [sentence.text for sentence in without_private(read_sentences(turn))]
     if sum(map(size, sentences)) > _LONG or (sentences and standing_offer(turn.answers)):
         return True
     return any(_may_hold(text) or (bool(turn.answers) and _PRAISES(text)) for text in sentences)
 
 
 def _may_hold(text: str) -> bool:
-    return bool(read_mark(text).force) or _HINT(masked(text)) or _unfamiliar(text) or guess(text).lasting >= _BAR
+    view, force = masked(bare(text)), read_mark(text).force
+    if force > Force.FAINT:
+        return True
+    if size(view) < _ONE_THOUGHT and (_SUPPOSES(view) or _ONCE(view)):
+        return False
+    if size(view) < _ONE_THOUGHT and _QUESTION(view):
+        return guess(text).lasting >= _QUESTION_BAR
+    return bool(force) or _HINT(view) or _unfamiliar(text) or guess(text).lasting >= _BAR
 
 
 def _unfamiliar(text: str) -> bool:

@@ -1,4 +1,8 @@
-"""Reading how a person marked a sentence as lasting."""
+"""Reading how a person marked a sentence as lasting.
+
+There are too many wordings to list, so most are recognised by shape: a clause that has a word such as
+"remember", "future" or "rule" and next to nothing else only points at the statement beside it.
+"""
 
 import re
 from dataclasses import dataclass
@@ -10,29 +14,34 @@ from .sentences import bare, masked
 
 _REQUEST = Cue("marks", "request")
 _REMEMBER = Cue("marks", "remember")
+_RECALLS = Cue("marks", "recalls")
 _MIND = Cue("marks", "mind")
+_ERRAND = Cue("marks", "errand")
 _ONWARD = Cue("marks", "onward")
 _LATER = Cue("marks", "later")
 _ALWAYS = Cue("marks", "always")
+_LEANS = Cue("marks", "leans")
 _POINTER = Cue("marks", "pointer")
+_FIRM = Cue("marks", "firm")
+_KEEPS = Cue("marks", "keeps")
 _FAINT = Cue("marks", "faint")
+_GENERAL = Cue("signs", "general")
 _ORDER = Cue("signs", "order")
 _PLAN = Cue("signs", "plan")
 
-_CLAUSE_END = re.compile(
-    r"[,:;](?=\s|$)|[，：；—]|\s[-–]{1,2}\s|\s\(|(?<![ -~])[,:]| (?=and (?:remember|keep th|don'?t forget))"
-)
-_WORD = re.compile(r"[\w']+")
-_LEAD_IN = re.compile(r"(?i)(?:from|going|moving|hence|starting|in (?:the )?future|next time$|as a|[以今往从從])")
-_TRIM = " ,，:：;；—–-("
+_CLAUSE_END = re.compile(r"[,:;](?=\s|$)|[，：；—]|\s[-–]{1,2}\s|\s\(|(?<![ -~])[,:]| (?=and (?:remember|keep th|don))")
+_HINGE = re.compile(r"(?i)\b(?:that|remember|preference|rule|habit of)(?= )|[记記]住")
+_WORD = re.compile(r"[a-z\d']+|\w\w?")
+_LEAD_IN = re.compile(r"from|going|moving|hence|starting|in (?:the )?future$|next time$|as a|[以今往从從]")
+_TRIM = " ,，:：;；—–-()*#.!?。！？"
 
 
 class Force(IntEnum):
     NONE = 0
     FAINT = 1
-    """As in "keep in mind": often meant for this task only."""
+    """As in "remember to": often meant for this task only."""
     ALWAYS = 2
-    """As in "never do X": also how features are specified."""
+    """As in "never do X" or "keep in mind that": also how features are specified."""
     ONWARD = 3
     """As in "from now on"."""
     ASKED = 4
@@ -43,26 +52,36 @@ class Force(IntEnum):
 class Mark:
     force: Force
     statement: str
-    """The sentence without its lead-in. Empty when it only points at another: "Keep that in mind.\""""
+    """The sentence without its lead-in. Empty when all it does is point at another, as "Keep that in mind" does."""
     polite: bool = False
-    """Whether a question mark is only manners: "Could you always ...?\""""
+    """Whether a question mark is only manners, as in "Could you always lint?"."""
 
 
 def read_mark(sentence: str) -> Mark:
     text = bare(sentence)
     request = _REQUEST.search(text)
-    plain = bare(text[request.end() :]) if request else text
-    force, rest = _without_pointers(plain)
+    if _RECALLS(text):
+        return Mark(Force.NONE, text)
+    force, rest = _without_pointers(bare(text[request.end() :]) if request else text)
     if not rest:
         return Mark(force, "", bool(request))
-    if (said := _REMEMBER.after(rest)) != rest:
-        force, rest = Force.ASKED, bare(said)
-    elif (said := _MIND.after(rest)) != rest:
-        force, rest = max(force, Force.FAINT), bare(said)
+    asked, rest = _without_lead_in(rest)
     inner, statement = _scope(rest)
-    if not force and not inner:
-        return Mark(Force.NONE, text)
-    return Mark(max(force, inner), statement, bool(request) or rest.startswith("以后"))
+    force = max(force, asked, inner)
+    return Mark(force, statement, bool(request)) if force > Force.FAINT or asked else Mark(force, text)
+
+
+def _without_lead_in(text: str) -> tuple[Force, str]:
+    """Take off a request to remember that runs straight into the statement."""
+    if (said := _REMEMBER.after(text)) != text:
+        return Force.ASKED, bare(said)
+    if (said := _MIND.after(text)) != text:
+        return Force.FAINT if _ERRAND(text) and not _GENERAL(said) else Force.ALWAYS, bare(said)
+    for hinge in reversed(list(_HINGE.finditer(text, 0, 70))):
+        lead, said = text[: hinge.end()], text[hinge.end() :]
+        if not _content(lead) and _FIRM(lead) and _content(said) > 1 and not said.startswith((" to ", " for ")):
+            return Force.ASKED, bare(said)
+    return Force.NONE, text
 
 
 def _scope(text: str) -> tuple[Force, str]:
@@ -70,55 +89,54 @@ def _scope(text: str) -> tuple[Force, str]:
     view = masked(text)
     onward = _ONWARD.search(view)
     if match := onward or _LATER.search(view):
-        rest = text
-        if match.start() == 0 and _LEAD_IN.match(match[0]) and not text[match.end() :].startswith(("的", " you ")):
-            rest = bare(text[match.end() :].removeprefix("都"))
+        after = text[match.end() :]
+        leads = match.start() == 0 and _LEAD_IN.match(match[0]) and not after.startswith(("的", " you ", "所有"))
+        rest = bare(after.removeprefix("都")) if leads else text
         if onward:
-            return (Force.FAINT if has_cjk(view) and _PLAN(view) else Force.ONWARD), rest
+            return (Force.FAINT if _PLAN(view) and (has_cjk(view) or match.start()) else Force.ONWARD), rest
         if _ORDER(view) and not _PLAN(view):
             general = match[0].endswith(("general", "generally", "default", "默认"))
             return (Force.ALWAYS if general else Force.ONWARD), rest
-    always = _ALWAYS(view) or any(
-        _ALWAYS(bare(clause)) for clause in re.split(r"[，；]|[;:] |, (?=so |and )", view)[1:]
-    )
-    return (Force.ALWAYS if always else Force.NONE), text
+    clauses = [view, *map(bare, re.split(r"[，；]|[;:] |, (?=so |and )", view)[1:])]
+    return (Force.ALWAYS if any(map(_ALWAYS, clauses)) else Force.FAINT if _LEANS(view) else Force.NONE), text
 
 
 def _without_pointers(text: str) -> tuple[Force, str]:
-    """Take clauses that only point at the statement off both ends."""
+    """Take the clauses that only point at the statement off both ends, with the empty ones beyond them."""
     cuts = [match.span() for match in _CLAUSE_END.finditer(masked(text))]
     spans = list(zip([0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)], strict=True))
-    force = Force.NONE
-    for side in (0, -1):
-        passed = 0
-        while len(spans) > passed:
-            start, end = spans[passed if side == 0 else -1 - passed]
-            clause = text[start:end].strip(_TRIM + ".!?。！？)*#")
-            pointing = _pointing(clause)
-            if not pointing and _says(clause):
-                break
-            passed += 1
-            if pointing:
-                force = max(force, pointing)
-                spans, passed = (spans[passed:] if side == 0 else spans[:-passed]), 0
-        if force and not any(_says(text[start:end]) for start, end in spans):
-            return force, ""
-    return force, bare(text[spans[0][0] : spans[-1][1]].strip()) if force else text
+    clauses = [text[start:end].strip(_TRIM) for start, end in spans]
+    forces = [
+        _pointing(clause, introduces=text[end : end + 1] in (":", "：") and not start)
+        for clause, (start, end) in zip(clauses, spans, strict=True)
+    ]
+    said = [i for i, clause in enumerate(clauses) if not forces[i] and _content(clause)]
+    if not said:
+        return max(forces), "" if any(forces) else text
+    before = [i for i in range(said[0]) if forces[i] > Force.FAINT]
+    after = [i for i in range(said[-1], len(spans)) if forces[i] > Force.FAINT]
+    start = spans[before[-1] + 1][0] if before else 0
+    end = spans[after[0] - 1][1] if after else len(text)
+    return max((forces[i] for i in before + after), default=Force.NONE), bare(text[start:end])
 
 
-def _pointing(clause: str) -> Force:
-    if len(clause) > 90 or _says(clause) or not _POINTER(clause):
+def _pointing(clause: str, introduces: bool) -> Force:
+    """The force of a clause that only points. Before a colon, one with a firm word may have a few words to spare."""
+    if len(clause) > 90 or not (_POINTER(clause) or _FIRM(clause) or _KEEPS(clause)):
         return Force.NONE
-    if _FAINT(bare(clause)):
+    if (content := _content(clause)) and not (introduces and content <= 3 and _FIRM(clause)):
+        return Force.NONE
+    if _FAINT(bare(clause)) or (_KEEPS(clause) and not introduces and not _FIRM(clause) and not _POINTER(clause)):
         return Force.FAINT
-    return Force.ONWARD if _ONWARD(clause) or _LATER(clause) else Force.ASKED
+    return Force.ASKED if _FIRM(clause) and not content else Force.ONWARD
 
 
-def _says(clause: str) -> bool:
-    """Whether a clause has any content of its own."""
+def _content(clause: str) -> int:
+    """How many words of a clause say something of their own. Two Chinese characters count as one."""
     if has_cjk(clause):
         clause = _empty_zh().sub(" ", clause)
-    return not words("marks", "empty").issuperset(_WORD.findall(clause.lower().replace("’", "'")))
+    empty = words("marks", "empty")
+    return sum(word not in empty for word in _WORD.findall(clause.lower().replace("’", "'")))
 
 
 @cache

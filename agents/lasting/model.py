@@ -7,7 +7,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from .cues import DATA, Cue, size
 from .sentences import bare, masked
@@ -16,10 +16,9 @@ TYPES = ("user", "feedback", "project", "reference")
 WEIGHTS = DATA / "weights.tsv"
 """A feature a line, with its weight for lasting and then for each type, in hundredths."""
 
-_SIGNS = [
-    Cue("signs", name)
-    for name in ("question", "for_now", "product", "task", "order", "self", "custom", "circumstance", "place")
-]
+_SHAPE = ("question", "for_now", "task", "order", "forbids", "general", "particular")
+_MATTER = ("product", "trouble", "craft", "team", "self", "custom", "circumstance", "place")
+_SIGNS = [Cue("signs", name) for name in (*_SHAPE, *_MATTER)]
 _SHAPES = [
     (re.compile(r"@?https?://[!-~]+"), " URL "),
     (re.compile(r"`_+`|[\"“「]_+[\"”」]"), " LITERAL "),
@@ -38,7 +37,7 @@ class Guess:
 
 
 def features(sentence: str) -> dict[str, float]:
-    """Words (characters in Chinese), their pairs, and the signs that the sentence shows."""
+    """Words (characters in Chinese), the signs that the sentence shows, and pairs of each."""
     view = masked(bare(sentence))
     text = view.lower()
     for pattern, shape in _SHAPES:
@@ -46,8 +45,12 @@ def features(sentence: str) -> dict[str, float]:
     tokens = _TOKEN.findall(text)
     grams = dict.fromkeys([*tokens, *map(" ".join, pairwise(["^", *tokens, "$"]))])
     signs = [f"<{sign.name}>" for sign in _SIGNS if sign(view)]
-    length = f"<size {min(size(view) // 12, 3)}>"
-    return dict.fromkeys(grams, 3 / math.sqrt(len(grams) + 8)) | dict.fromkeys([*signs, length, "<bias>"], 1.0)
+    length = "<short>" if size(view) < 20 else "<long>"
+    return (
+        dict.fromkeys(grams, 3 / math.sqrt(len(grams) + 8))
+        | dict.fromkeys([*signs, length, "<bias>"], 1.0)
+        | dict.fromkeys(map("".join, combinations([*signs, length], 2)), 0.5)
+    )
 
 
 def guess(sentence: str) -> Guess:

@@ -1,6 +1,6 @@
 """Telling what the person wrote from what they pasted.
 
-Three passes, from the plainest sign to the vaguest: delimited blocks, whole documents, then single lines.
+Four passes: delimited blocks, whole documents, lines of output or code, then quotations inside a line.
 """
 
 import re
@@ -16,26 +16,32 @@ _LETTER = Cue("pastes", "letter")
 _SIGNS_OFF = Cue("pastes", "signs_off")
 _RESUMES = Cue("pastes", "resumes")
 _REPORTS = Cue("pastes", "reports")
+_PERSONAL = Cue("pastes", "personal")
 _RUNS = Cue("pastes", "runs")
 
 _OPENER = re.compile(r"`{3,}|~{3,}|\"\"\"|'''|<!--|<([A-Za-z][\w-]{0,40})(?: [^<>\n]{0,300})?>")
 _COMMAND = re.compile(r"(?:\w{0,12}\r?\n)?[ \t]{0,8}((?:\$ )?[a-z./][^\n]{0,160}?)\s{0,9}")
-_QUOTATION = re.compile(r'"[^"]{1,2000}"|“[^“”]{1,2000}”|「[^「」]{1,2000}」|(?<!\w)\'[^\'\n]{1,400}\'(?!\w)')
+_QUOTATION = re.compile(r'(?<![A-Za-z\d])"[^"]{1,2000}"(?![A-Za-z\d])|“[^“”]{1,2000}”|「[^「」]{1,2000}」|(?<!\w)\'[^\'\n]{1,400}\'(?!\w)')
 _HEADING = re.compile(r"#{1,4} \S")
 _RULER = re.compile(r"[-=_*]{3,}")
-_LEVEL = re.compile(r"\W{0,3}(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS(?:ED)?|NOTICE)\b")
+_SHOUTED = re.compile(
+    r"\W{0,8}(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS(?:ED)?|NOTICE"
+    r"|CREATE TABLE|INSERT INTO|SELECT .{1,200} FROM|\w{1,60} (?:VARCHAR|BIGINT|INT|DATETIME|DECIMAL))\b"
+)
 _COLON = re.compile(r": |：")
 _GAP = "\0"
 """A line that stands where something was cut."""
+_LONG_LOG = 6
+"""From this many lines of output, blank lines no longer end it."""
 _GLANCE = 400
 """How much of a line is looked at."""
 
 
 def own_words(typed: str) -> str:
     """The message without pasted logs, code and documents. Each line that remains is a verbatim part of it."""
-    text = _without_quotations(_without_blocks(typed.replace(_GAP, "\n")))
-    lines = _without_output(_without_documents(text.split("\n")))
-    return re.sub(r"\n{3,}", "\n\n", "\n".join("" if line == _GAP else line for line in lines)).strip()
+    lines = _without_blocks(typed.replace(_GAP, "\n")).split("\n")
+    text = _without_quotations("\n".join(_without_output(_without_documents(lines))))
+    return re.sub(r"\n{3,}", "\n\n", text.replace(_GAP, "")).strip()
 
 
 def _without_blocks(text: str) -> str:
@@ -74,12 +80,10 @@ def _without_quotations(text: str) -> str:
     def cut(match: re.Match[str]) -> str:
         quoted = match[0]
         lead = text[max(0, match.start() - 80) : match.start()].rstrip("\n").rpartition("\n")[2]
-        if quoted.isascii() and quoted.count(" ") < 3 or size(quoted) < 22 or _GAP in quoted:
+        if size(quoted) < 22 or (quoted.isascii() and quoted.count(" ") < 3):
             return quoted
-        if "\n" in quoted and quoted[1].isspace() and lead[-1:].isdigit():
-            return quoted  # inches
         foreign = size(quoted) > 240 or "\n" in quoted or _REPORTS(lead)
-        return f"\n{_GAP}\n" if foreign and not (_OWNS(lead) and not _announces(lead)) else quoted
+        return f"\n{_GAP}\n" if foreign and not _OWNS(lead) else quoted
 
     return _QUOTATION.sub(cut, text)
 
@@ -89,7 +93,7 @@ def _announces(line: str) -> bool:
 
 
 def _is_output(line: str) -> bool:
-    return bool(_LEVEL.match(line)) or _MACHINE(line if len(line) <= _GLANCE else line[:_GLANCE] + "…")
+    return bool(_SHOUTED.match(line)) or _MACHINE(line if len(line) <= _GLANCE else line[:_GLANCE] + "…")
 
 
 def _without_documents(lines: list[str]) -> list[str]:
@@ -141,16 +145,19 @@ def _document_end(lines: list[str], start: int, last: int) -> int:
 
 def _without_output(lines: list[str]) -> list[str]:
     """Cut what programs printed, with whatever stands between or is indented under such lines."""
-    kept: list[str] = []
-    last_output = None
-    for line in lines:
+    kept, printed = list(lines), []
+    previous = None
+    for i, line in enumerate(lines):
         if not line.strip() or line == _GAP:
-            last_output = None
+            previous = None
         elif line.lstrip().startswith(">") or _NOT_THEIRS(line[:_GLANCE]):
-            line = _GAP
-        elif _is_output(line) or (last_output is not None and line[0] in " \t"):
-            if last_output is not None:
-                kept[last_output:] = []
-            last_output, line = len(kept), _GAP
-        kept.append(line)
+            kept[i] = _GAP
+        elif _is_output(line) or (previous is not None and line[0] in " \t"):
+            start = i if previous is None else previous
+            kept[start : i + 1] = [_GAP] * (i + 1 - start)
+            printed.append(previous := i)
+    if len(printed) >= _LONG_LOG:
+        for i in range(printed[0], printed[-1]):
+            if kept[i] != _GAP and not _PERSONAL(kept[i][:_GLANCE]):
+                kept[i] = _GAP
     return kept

@@ -11,9 +11,9 @@ from ...transcripts.turn import Turn
 from .approvals import approved, standing_offer
 from .cues import Cue, has_cjk, size
 from .marks import Force, Mark, read_mark
-from .model import guess
 from .pastes import own_words
 from .sentences import Sentence, bare, masked, split
+from .weigh import weigh
 
 _QUESTION = Cue("signs", "question")
 _SUPPOSES = Cue("signs", "supposes")
@@ -21,21 +21,14 @@ _ONCE = Cue("signs", "once")
 _FOR_NOW = Cue("signs", "for_now")
 _PRIVATE = Cue("signs", "private")
 _SECRET = Cue("signs", "secret")
-_PRODUCT = Cue("signs", "product")
+_COMMISSIONS = Cue("signs", "commissions")
 _TASK = Cue("signs", "task")
+_SEVERAL = Cue("marks", "several")
 _REASON = Cue("signs", "reason")
 _DANGLES = Cue("signs", "dangles")
 _AGREES = Cue("signs", "agrees")
 _PRAISES = Cue("signs", "praises")
-_TELLING = [Cue("signs", name) for name in ("self", "custom", "circumstance", "place")]
 
-_BARS = {  # the model's score from which a statement is suggested, and from which it is saved
-    Force.NONE: (0.8, 0.95),
-    Force.FAINT: (0.4, 0.7),
-    Force.ALWAYS: (0.1, 0.3),
-    Force.ONWARD: (0.0, 0.0),
-    Force.ASKED: (0.0, 0.0),
-}
 _MOST_SUGGESTIONS = 3
 _MOST_SENTENCES = 400
 """Of a longer message only the start and the end are read."""
@@ -57,9 +50,9 @@ class Finding:
 
 def find_lasting(turn: Turn) -> list[Finding]:
     """The statements in a turn that should outlive the conversation, in the order typed."""
-    sentences = read_sentences(turn)
-    private = any(_PRIVATE(masked(sentence.text)) for sentence in sentences)
-    sentences = _without_private(sentences) if private else sentences
+    everything = read_sentences(turn)
+    sentences = without_private(everything)
+    private = len(sentences) < len(everything)
     marks, remark = _resolved(sentences)
     found = list(_statements(sentences, marks, Force.ONWARD if private else Force.NONE))
     if not found and not private:
@@ -78,7 +71,7 @@ def read_sentences(turn: Turn) -> list[Sentence]:
     return sentences[:half] + sentences[half:][-half:]
 
 
-def _without_private(sentences: list[Sentence]) -> list[Sentence]:
+def without_private(sentences: list[Sentence]) -> list[Sentence]:
     """Drop each request not to keep something, and the sentences that it may be about."""
     gone: set[int] = set()
     for i, sentence in enumerate(sentences):
@@ -91,17 +84,19 @@ def _without_private(sentences: list[Sentence]) -> list[Sentence]:
 def _resolved(sentences: list[Sentence]) -> tuple[list[Mark], tuple[str, Force] | None]:
     """Each sentence's mark, with that of a mere pointer passed on; and a pointer with nothing to point at."""
     marks = [read_mark(sentence.text) for sentence in sentences]
+    if len(sentences) == 1 and sentences[0].text.startswith("# ") and sentences[0].text[2:3].islower():
+        marks = [Mark(Force.ONWARD, sentences[0].text[2:])]  # Claude Code's shortcut for a memory
     remark = None
     for i, mark in enumerate(marks):
         text = sentences[i].text
         heads = text.rstrip("* ").endswith((":", "：")) and _listed_after(sentences, i)
         if not mark.force or (mark.statement and not heads) or _ONCE(text) or (_QUESTION(text) and not mark.polite):
             continue
-        if heads and mark.statement and not sentences[i + 1].listed:
+        if mark.statement and (mark.force == Force.FAINT or not sentences[i + 1].listed):
             continue  # "always test with:" is completed by the next line
         before = [i - 1] if i and marks[i - 1].statement and not _is_reaction(sentences[i - 1].text) else []
         after = [] if _is_reaction(text) else [j for j in _listed_after(sentences, i) if not _TASK(sentences[j].text)]
-        targets = heads or before or after
+        targets = heads or (after if _SEVERAL(text) else []) or before or after
         for j in targets:
             statement = marks[j].statement
             if mark.statement and size(mark.statement) < 80 and statement:
@@ -120,6 +115,8 @@ def _listed_after(sentences: list[Sentence], i: int) -> list[int]:
     for j in range(i + 1, len(sentences)):
         this, last, first = sentences[j], sentences[j - 1], sentences[i + 1]
         if items and this.line == last.line:
+            if this.line == sentences[i].line and _SEVERAL(sentences[i].text) and not _TASK(bare(this.text)):
+                items.append(j)
             continue
         apart = this.line > last.line + (2 if this.listed else 1)
         if items and (apart or this.listed != first.listed or (not this.listed and _TASK(bare(this.text)))):
@@ -134,29 +131,22 @@ def _is_reaction(text: str) -> bool:
 
 
 def _statements(sentences: list[Sentence], marks: list[Mark], least: Force) -> Iterator[Finding]:
-    taken = -1
+    taken, commissioned = -1, False
     for i, mark in enumerate(marks):
-        if i <= taken or mark.force < least or not _may_last(sentences, i, mark):
-            continue
-        view, verdict = (
-            masked(mark.statement),
-            guess(mark.statement if mark.force <= Force.FAINT else sentences[i].text),
-        )
-        suggest, save = _BARS[mark.force]
-        sure = verdict.lasting >= save and (mark.force > Force.NONE or any(sign(view) for sign in _TELLING))
-        if mark.force < Force.ONWARD and len(sentences) > _DOCUMENT:
-            suggest, sure = save, False
-        if Force.FAINT < mark.force < Force.ASKED and _PRODUCT(view):
-            sure = False
-        if verdict.lasting >= suggest:
-            text, taken = _in_context(sentences, marks, i, taken)
-            kind = guess(mark.statement).type if mark.force == Force.ASKED else verdict.type
-            yield Finding(text, sentences[i].text, kind, sure)
+        text = sentences[i].text
+        if i > taken and mark.force >= least and _may_last(sentences, i, mark):
+            verdict = weigh(text, mark, commissioned=commissioned, long=len(sentences) > _DOCUMENT)
+            if verdict:
+                statement, taken = _in_context(verdict.text, sentences, marks, i, taken)
+                yield Finding(statement, text, verdict.type, verdict.sure)
+        commissioned = commissioned or _COMMISSIONS(text)
 
 
 def _may_last(sentences: list[Sentence], i: int, mark: Mark) -> bool:
     """Rule out questions, suppositions, secrets and whatever is meant for now."""
     text, view = sentences[i].text, masked(mark.statement)
+    if view.endswith((":", "：")) and not (mark.force > Force.FAINT and i + 1 < len(sentences)):
+        return False
     if size(view) < (6 if mark.force else 14) or _SECRET(text) or _ONCE(masked(text)):
         return False
     if (_QUESTION(masked(bare(text))) and not mark.polite and not _told_outright(text, mark)) or _SUPPOSES(view):
@@ -182,9 +172,9 @@ def _specifies(sentences: list[Sentence], i: int) -> bool:
     return any(_TASK(bare(s.text)) for s in sentences if s.line == head.line) and head.text.endswith((":", "："))
 
 
-def _in_context(sentences: list[Sentence], marks: list[Mark], i: int, taken: int) -> tuple[str, int]:
+def _in_context(text: str, sentences: list[Sentence], marks: list[Mark], i: int, taken: int) -> tuple[str, int]:
     """The statement with the sentence it leans on and its reason, and the index of the last sentence used."""
-    parts, last = [marks[i].statement.rstrip("?？") if marks[i].polite else marks[i].statement], i
+    parts, last = [text.rstrip("?？") if marks[i].polite else text], i
     if i - 1 > taken and _DANGLES(parts[0]) and not _SECRET(before := sentences[i - 1].text):
         parts.insert(0, bare(before))
     if i + 1 < len(sentences) and marks[i + 1].statement and not _SECRET(after := sentences[i + 1].text):

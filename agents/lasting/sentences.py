@@ -57,6 +57,6 @@ def _matters(sentence: str) -> list[str]:
     for cue in (_SHIFT, _ASIDE) if _TASK(view[opening:]) else (_SHIFT,):
         if (match := cue.search(view[opening:])) and match.start() > 1:
             at = opening + match.start()
-            if not _DANGLES(view[at:].strip()):
+            if view.endswith("?") or not _DANGLES(view[at:].strip()):
                 return [sentence[:at], *_matters(sentence[at:].strip())]
     return [sentence]

@@ -17,8 +17,8 @@ from dreamward.agents.lasting.model import TYPES, WEIGHTS, features
 SENTENCES = Path(__file__).parents[2] / "fixtures" / "quality"
 EPOCHS = 30
 RATE = 0.2
-DECAY = 0.004
-SMALLEST = 8
+DECAY = 0.015
+SMALLEST = 12
 """A feature with no weight of this many hundredths is left out."""
 
 Example = tuple[dict[str, float], bool]

@@ -1,0 +1,80 @@
+"""Whether one statement is saved, suggested or let go: the weaker its mark, the more the model must vouch."""
+
+import re
+from dataclasses import dataclass
+
+from .cues import Cue, size
+from .marks import Force, Mark
+from .model import guess
+from .sentences import bare, masked
+
+_PRODUCT = Cue("signs", "product")
+_CRAFT = Cue("signs", "craft")
+_TASK = Cue("signs", "task")
+_TELLING = [Cue("signs", name) for name in ("self", "custom", "circumstance", "place")]
+
+_BARS = {  # the model's score from which a statement is suggested, and from which it is saved
+    Force.NONE: (0.62, 0.88),
+    Force.FAINT: (0.25, 0.7),
+    Force.ALWAYS: (0.0, 0.1),
+    Force.ONWARD: (0.0, 0.0),
+    Force.ASKED: (0.0, 0.0),
+}
+_TELLING_BAR = 0.4
+"""From this score a statement with a telling shape is suggested."""
+
+_COMMA = re.compile(r", |，")
+_ADDRESS = re.compile(r"https?://[!-~]+")
+
+
+@dataclass(frozen=True)
+class Weighed:
+    text: str
+    type: str
+    sure: bool
+
+
+def weigh(sentence: str, mark: Mark, *, commissioned: bool, long: bool) -> Weighed | None:
+    """`commissioned`: the message has asked for a piece of software. `long`: it has the length of a document."""
+    text = mark.statement if mark.force else _heart(mark.statement)
+    view = masked(text)
+    if not mark.force and not _is_prose(view):
+        return None
+    verdict = guess(text)
+    score = max(verdict.lasting, guess(sentence).lasting) if mark.force else verdict.lasting
+    suggest, save = _BARS[mark.force]
+    telling = _is_telling(view)
+    sure = score >= save and (telling or mark.force > Force.NONE)
+    if telling:
+        suggest = min(suggest, _TELLING_BAR)
+    specifies = _PRODUCT(view) or (commissioned and mark.force <= Force.ALWAYS and not telling)
+    if specifies and mark.force < Force.ASKED and not _CRAFT(view):
+        sure = mark.force == Force.ONWARD and verdict.lasting >= _TELLING_BAR
+        suggest = 0 if mark.force == Force.ONWARD else _BARS[Force.NONE][0]
+    if long and mark.force < Force.ONWARD:
+        suggest, sure = _BARS[Force.NONE][1], False
+    return Weighed(text, verdict.type, sure) if score >= suggest else None
+
+
+def _is_telling(view: str) -> bool:
+    return any(sign(view) for sign in _TELLING)
+
+
+def _heart(statement: str) -> str:
+    """Without the orders for now that share the sentence with a telling clause."""
+    cuts = [match.span() for match in _COMMA.finditer(masked(statement))]
+    spans = list(zip([0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(statement)], strict=True))
+    telling = [i for i, (start, end) in enumerate(spans) if cuts and _is_telling(masked(statement[start:end]))]
+    if not telling:
+        return statement
+    tasks = [i for i, (start, end) in enumerate(spans) if _TASK(bare(statement[start:end])) and i not in telling]
+    first = telling[0] if tasks and tasks[0] < telling[0] else 0
+    last = next((i - 1 for i in tasks if i > telling[-1]), len(spans) - 1)
+    return bare(statement[spans[first][0] : spans[last][1]])
+
+
+def _is_prose(view: str) -> bool:
+    """Whether it is mostly words. Stray lines of output are not, and the model has no opinion worth having on them."""
+    text = _ADDRESS.sub("address", view)
+    marks = sum(c in "/\\()[]{}<>=|&$*#@:;" for c in text)
+    return marks * 20 <= size(text) and (size(text) > len(text) or text.count(" ") >= 2)
