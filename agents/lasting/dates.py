@@ -22,6 +22,7 @@ _UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月"
 _WEEKDAY = f"({'|'.join(_WEEKDAYS)})"
 _COUNT = rf"(\d{{1,3}}|an?|{'|'.join(_NUMBERS)}) (day|week|month|year)s?"
 _COUNT_ZH = rf"(?<![\d{_DIGITS}十几百第每])(\d{{1,3}}|[{_DIGITS}两十]{{1,3}}) ?个?(天|周|星期|礼拜|(?<=个)月|年)"
+_MID_WORD = "(?!(?<=[如至])今|(?<=[以之然今最目提])[前后]|(?<=[证声表注聪])明|明天气)"
 _STEP_ZH = "(?<![线以之一马晚早版基脚成文])(上上|下下|[上下这本])个?"
 _DATED = re.compile(r" ?[(（]?(?:week of )?\d{4}(?:-\d\d|-Q\d|[)）])")
 _RECURS = re.compile(r"(?i)\b(?:every|each|always|whenever|expires?|within|default)\b|每|默认|过期")
@@ -111,8 +112,8 @@ def _day_of_week(today: date, step: str, weekday: int) -> date:
 
 
 _READERS: list[tuple[str, Reader]] = [
-    (rf"(?<![a-z_./-])(?<!如)(?:{'|'.join(sorted(_DAYS, key=len, reverse=True))})(?![a-z_(/]|\.[a-z])",
-     lambda m, today: None if _recurs(m) else today + timedelta(_DAYS[m[0].lower()])),
+    (rf"(?<![a-z_./-]){_MID_WORD}({'|'.join(sorted(_DAYS, key=len, reverse=True))})(?:'s)?(?![a-z_(/志]|\.[a-z])",
+     lambda m, today: None if _recurs(m) else today + timedelta(_DAYS[m[1].lower()])),
     (rf"\bin {_COUNT}\b", lambda m, today: _distance(m, today, 1)),
     (rf"\b{_COUNT} from (?:now|today)\b", lambda m, today: _distance(m, today, 1)),
     (rf"\b{_COUNT} ago\b", lambda m, today: _distance(m, today, -1)),
@@ -125,8 +126,8 @@ _READERS: list[tuple[str, Reader]] = [
      lambda m, today: _period(today, m[2].lower(), _STEPS[m[1].lower()])),
     (r"\bend of (the|this|next) month\b",
      lambda m, today: None if _recurs(m) else _month_end(_month(today, _STEPS.get(m[1].lower(), 0)))),
-    (rf"{_COUNT_ZH}[之以]?后", lambda m, today: _distance(m, today, 1)),
-    (rf"{_COUNT_ZH}[之以]?前", lambda m, today: _distance(m, today, -1)),
+    (rf"{_COUNT_ZH}[之以]?后(?![端台])", lambda m, today: _distance(m, today, 1)),
+    (rf"{_COUNT_ZH}[之以]?前(?![端台])", lambda m, today: _distance(m, today, -1)),
     (rf"{_STEP_ZH}(?:周|星期|礼拜)([一二三四五六日天])(?![个些次定起直律])",
      lambda m, today: _day_of_week(today, m[1], min("一二三四五六日天".index(m[2]), 6))),
     (rf"{_STEP_ZH}(?:周|星期|礼拜)(?![期末围边报会])", lambda m, today: f"{_monday(today, _STEPS[m[1]])} 那周"),

@@ -23,6 +23,7 @@ _ALWAYS = Cue("marks", "always")
 _LEANS = Cue("marks", "leans")
 _POINTER = Cue("marks", "pointer")
 _FIRM = Cue("marks", "firm")
+_TOOL_RULE = Cue("marks", "tool_rule")
 _KEEPS = Cue("marks", "keeps")
 _FAINT = Cue("marks", "faint")
 _GENERAL = Cue("signs", "general")
@@ -124,7 +125,7 @@ def _pointing(clause: str, introduces: bool) -> Force:
     """The force of a clause that only points. Before a colon, one with a firm word may have a few words to spare."""
     if len(clause) > 90 or not (_POINTER(clause) or _FIRM(clause) or _KEEPS(clause)):
         return Force.NONE
-    if (content := _content(clause)) and not (introduces and content <= 3 and _FIRM(clause)):
+    if (content := _content(clause)) and not (introduces and content <= 3 and _FIRM(clause) and not _TOOL_RULE(clause)):
         return Force.NONE
     if _FAINT(bare(clause)) or (_KEEPS(clause) and not introduces and not _FIRM(clause) and not _POINTER(clause)):
         return Force.FAINT

@@ -10,10 +10,12 @@ from .cues import Cue, size
 _MACHINE = Cue("pastes", "machine")
 _NOT_THEIRS = Cue("pastes", "not_theirs")
 _ANNOUNCES = Cue("pastes", "announces")
+_SOURCED = Cue("pastes", "sourced")
 _OWNS = Cue("pastes", "owns")
 _POINTS_BACK = Cue("pastes", "points_back")
 _LETTER = Cue("pastes", "letter")
 _SIGNS_OFF = Cue("pastes", "signs_off")
+_CONTINUES = Cue("pastes", "continues")
 _RESUMES = Cue("pastes", "resumes")
 _REPORTS = Cue("pastes", "reports")
 _PERSONAL = Cue("pastes", "personal")
@@ -28,7 +30,7 @@ _SHOUTED = re.compile(
     r"\W{0,8}(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS(?:ED)?|NOTICE"
     r"|CREATE TABLE|INSERT INTO|SELECT .{1,200} FROM|\w{1,60} (?:VARCHAR|BIGINT|INT|DATETIME|DECIMAL))\b"
 )
-_COLON = re.compile(r": |：")
+_STOP = re.compile(r": |：|(?<=[a-z])\. ")
 _GAP = "\0"
 """A line that stands where something was cut."""
 _LONG_LOG = 6
@@ -89,7 +91,8 @@ def _without_quotations(text: str) -> str:
 
 
 def _announces(line: str) -> bool:
-    return _ANNOUNCES(line := line.strip()[-_GLANCE:]) and not _OWNS(line)
+    line = line.strip()[-_GLANCE:]
+    return (_ANNOUNCES(line) or _SOURCED(line)) and not _OWNS(line)
 
 
 def _is_output(line: str) -> bool:
@@ -103,27 +106,45 @@ def _without_documents(lines: list[str]) -> list[str]:
         return [last]
     headings = [i for i in filled if _HEADING.match(lines[i])]
     titled = len(headings) > 1 and not _OWNS(lines[headings[0]][:_GLANCE])
+    rulers = sum(bool(_RULER.fullmatch(lines[i].strip())) for i in filled)
     kept, resume = list(lines), 0
     for at, i in enumerate(filled):
         if i < resume:
             continue
         line, start = lines[i].strip()[:_GLANCE], None
         following = lines[filled[at + 1]] if at + 1 < len(filled) else _GAP
-        colon = _COLON.search(lines[i], 0, 160)
         if (titled and i == headings[0]) or (following != _GAP and _LETTER(line)) or (at and _LETTER(line)):
             start = i
         elif _is_output(line):
             continue
-        elif colon and lines[i][colon.end() :].strip() and _announces(lines[i][: colon.end()]):
-            kept[i], start = lines[i][: colon.end()].rstrip(), i + 1
+        elif lead := _announcing_lead(lines[i]):
+            kept[i], start = lead, i + 1
             if not lines[min(start, len(lines) - 1)].strip():
                 continue  # the quotation ended with its line
-        elif following != _GAP and following[0] != ">" and not _is_output(following) and _announces(line):
+        elif (_announces(line) or (rulers > 1 and _rules_off(line, following))) and _is_prose(following):
             start = i + 1
         if start is not None:
             resume = _document_end(lines, start, filled[-1])
             kept[start:resume] = [_GAP] * (resume - start)
     return kept
+
+
+def _announcing_lead(line: str) -> str:
+    """The start of a line whose rest is the announced text, as in "Dana wrote: ..."."""
+    stop = _STOP.search(line, 0, 160)
+    if not stop or not line[stop.end() :].strip():
+        return ""
+    lead = line[: stop.end()].rstrip()
+    return lead if (_SOURCED(lead) if lead.endswith(".") else _announces(lead)) else ""
+
+
+def _is_prose(line: str) -> bool:
+    """Whether a document could start here. Other pastes show their own end."""
+    return line != _GAP and line[0] != ">" and not _is_output(line) and not _CONTINUES(line[:_GLANCE])
+
+
+def _rules_off(line: str, following: str) -> bool:
+    return bool(_RULER.fullmatch(following.strip())) and not _OWNS(line)
 
 
 def _document_end(lines: list[str], start: int, last: int) -> int:

@@ -17,6 +17,7 @@ from .weigh import weigh
 
 _QUESTION = Cue("signs", "question")
 _SUPPOSES = Cue("signs", "supposes")
+_HEARSAY = Cue("signs", "hearsay")
 _ONCE = Cue("signs", "once")
 _FOR_NOW = Cue("signs", "for_now")
 _PRIVATE = Cue("signs", "private")
@@ -134,12 +135,12 @@ def _statements(sentences: list[Sentence], marks: list[Mark], least: Force) -> I
     taken, commissioned = -1, False
     for i, mark in enumerate(marks):
         text = sentences[i].text
+        commissioned = commissioned or _COMMISSIONS(text)
         if i > taken and mark.force >= least and _may_last(sentences, i, mark):
             verdict = weigh(text, mark, commissioned=commissioned, long=len(sentences) > _DOCUMENT)
             if verdict:
                 statement, taken = _in_context(verdict.text, sentences, marks, i, taken)
                 yield Finding(statement, text, verdict.type, verdict.sure)
-        commissioned = commissioned or _COMMISSIONS(text)
 
 
 def _may_last(sentences: list[Sentence], i: int, mark: Mark) -> bool:
@@ -147,7 +148,7 @@ def _may_last(sentences: list[Sentence], i: int, mark: Mark) -> bool:
     text, view = sentences[i].text, masked(mark.statement)
     if view.endswith((":", "：")) and not (mark.force > Force.FAINT and i + 1 < len(sentences)):
         return False
-    if size(view) < (6 if mark.force else 14) or _SECRET(text) or _ONCE(masked(text)):
+    if size(view) < (6 if mark.force else 14) or _SECRET(text) or _HEARSAY(bare(text)) or _ONCE(masked(text)):
         return False
     if (_QUESTION(masked(bare(text))) and not mark.polite and not _told_outright(text, mark)) or _SUPPOSES(view):
         return False

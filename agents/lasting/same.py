@@ -1,14 +1,14 @@
 """Whether a new statement repeats an old one, replaces it, or is about something else.
 
-A wrong "same" or "changed" loses a memory and a wrong "different" only doubles one, so every idea in the two
-statements must be accounted for before either is said.
+A wrong "same" or "changed" loses a memory and a wrong "different" only doubles one. So two statements that
+each have an idea the other lacks are different, unless those ideas are rival answers to one question.
 """
 
 from typing import Literal
 
-from .terms import Terms, rivals_of, terms
+from .terms import Clause, Terms, ideas_in, is_known, rivals_of, terms
 
-_ORDERING = frozenset({"befor", "after"})
+Ideas = frozenset[str]
 
 
 def compare(a: str, b: str) -> Literal["same", "changed", "different"]:
@@ -16,93 +16,100 @@ def compare(a: str, b: str) -> Literal["same", "changed", "different"]:
     old, new = terms(a), terms(b)
     if not old.every or not new.every:
         return "same" if a.casefold().split() == b.casefold().split() else "different"
-    if old.every.isdisjoint(new.every) and not _rival_pair(old.wanted, new.wanted):
+    if old.every.isdisjoint(new.every) and not _are_rivals(old.wanted, new.wanted):
         return "different"
     implied = _implied(old.every | new.every)
-    if _replaces(old, new, implied):
+    if _flips(old, new, implied) or _flips(new, old, implied) or _supersedes(old, new, implied):
         return "changed"
     return "same" if _restates(old, new, implied) else "different"
 
 
-def _implied(ideas: frozenset[str]) -> frozenset[str]:
-    """What goes without saying: that pnpm is about dependencies, or tabs about indentation."""
-    return frozenset(about for idea in ideas if (rivals := rivals_of(idea)) for about in rivals.about)
+def _implied(ideas: Ideas) -> Ideas:
+    """What goes without saying, given these ideas."""
+    port = {"port"} if any(idea.isdigit() and len(idea) in (4, 5) for idea in ideas) else set()
+    return frozenset(about for idea in ideas if (row := rivals_of(idea)) for about in row.about) | port
 
 
-def _restates(old: Terms, new: Terms, implied: frozenset[str]) -> bool:
-    if (old.wanted & new.unwanted or old.unwanted & new.wanted) and (old.wanted, old.unwanted) != (
-        new.wanted,
-        new.unwanted,
-    ):
+def _restates(old: Terms, new: Terms, implied: Ideas) -> bool:
+    """Whether the gist of each is in the other, and the rest of the new one adds nothing."""
+    if any(_swapped(was.ideas, now.ideas) for was in old.clauses for now in new.clauses):
         return False
-    said = [set(clause) - implied for clause in new.clauses]
-    matched = [
-        (was, now)
-        for was in old.clauses
-        for now in new.clauses
-        if set(was) - implied == set(now) - implied != set() and not _swapped(was, now)
-    ]
-    if not matched:
-        return old.every - implied == new.every - implied and len(old.clauses) != len(new.clauses)
-    rejected = {idea for idea in new.unwanted if (rivals := rivals_of(idea)) and rivals.one_of & new.wanted}
-    known = old.every | rejected
-    return _subject(old) - implied <= new.every | _choices(old) and all(ideas <= known for ideas in said)
+    one_way = _is_one_refusal(old, new) or _is_one_refusal(new, old) or not (old.unwanted or new.unwanted)
+    if one_way and _nearly_equal(old.every, new.every, implied):
+        return True
+    if (old.wanted & new.unwanted | old.unwanted & new.wanted) - implied:
+        return False
+    matches = [(was, now) for was in old.clauses for now in new.clauses if _alike(was, now, implied)]
+    if not matches:
+        return False
+    if not _is_covered(old.clauses[0], new, [was for was, _ in matches], implied) and not _are_rivals(old.wanted, new.unwanted):
+        return False
+    return all(_is_covered(clause, old, [now for _, now in matches], implied) for clause in new.clauses)
 
 
-def _subject(statement: Terms) -> frozenset[str]:
-    """The ideas of the first clause, which may narrow all that follows, as "in Makefiles," does."""
-    return frozenset(statement.clauses[0])
+def _is_one_refusal(whole: Terms, parted: Terms) -> bool:
+    """Whether one refuses in a single clause what the other sets up in one and refuses in the next."""
+    return not whole.wanted and bool(parted.unwanted) and parted.unwanted <= whole.unwanted
 
 
-def _choices(statement: Terms) -> frozenset[str]:
-    return frozenset(idea for idea in statement.every if rivals_of(idea))
+def _alike(was: Clause, now: Clause, implied: Ideas) -> bool:
+    return was.denies == now.denies and _nearly_equal(frozenset(was.ideas), frozenset(now.ideas), implied)
+
+
+def _nearly_equal(old: Ideas, new: Ideas, implied: Ideas) -> bool:
+    """The same ideas, give or take one plain word where there are enough others."""
+    shared, odd = old & new, (old ^ new) - implied
+    if not shared - implied - ideas_in("directed") or any(not idea.isalpha() for idea in odd):
+        return False
+    enough = 3 if any(map(is_known, odd)) and not any(map(_is_value, shared)) else 2
+    return not odd or (len(odd) == 1 and len(shared) >= enough)
+
+
+def _is_covered(clause: Clause, other: Terms, matched: list[Clause], implied: Ideas) -> bool:
+    """Whether it is matched, or is just the other side of what is: the "not npm" of "pnpm, not npm"."""
+    if clause in matched or frozenset(clause.ideas) - implied <= other.every:
+        return True
+    if any(match.denies != clause.denies for match in matched):
+        extra = frozenset(clause.ideas) - implied - other.every
+        alone = len(frozenset(clause.ideas) - implied) == 1 and not any(map(_is_value, extra))
+        return alone and (clause.denies or not any(map(rivals_of, extra)))
+    return False
 
 
 def _swapped(was: tuple[str, ...], now: tuple[str, ...]) -> bool:
     """Whether two ideas changed sides around a third, as in "A before B" and "B before A"."""
-    pivots = [idea for idea in was if idea in now and (idea in _ORDERING or idea in ("cal", "block", "depend"))]
-    return any(set(was[: was.index(p)]) & set(now[now.index(p) :]) for p in pivots)
+    pivots = [idea for idea in was if idea in now and idea in ideas_in("directed")]
+    return any(set(was[: was.index(pivot)]) & set(now[now.index(pivot) :]) for pivot in pivots)
 
 
-def _replaces(old: Terms, new: Terms, implied: frozenset[str]) -> bool:
-    dropped = old.wanted - new.wanted - implied
-    taken = new.wanted - old.wanted - implied
-    if _flips(old, new, implied) or _flips(new, old, implied):
-        return True
-    if dropped & new.unwanted and taken:  # "use B instead of A"
-        return len(taken) <= 2 and not _narrows(taken) and len(dropped - new.unwanted) <= 1 and not _narrows_by(old, new)
-    return _one_value(dropped, taken, old.wanted & new.wanted)
-
-
-def _narrows(taken: frozenset[str]) -> bool:
-    return sum(not _is_value(idea) for idea in taken) > 1
-
-
-def _narrows_by(old: Terms, new: Terms) -> bool:
-    """Whether the refusal comes with a condition that the old statement lacks, as in "not pnpm in Docker"."""
-    return any(not rivals_of(idea) for idea in new.unwanted - old.every - _implied(new.every))
-
-
-def _flips(one: Terms, other: Terms, implied: frozenset[str]) -> bool:
+def _flips(one: Terms, other: Terms, implied: Ideas) -> bool:
     """Whether `other` refuses just what `one` asks for."""
-    return not other.wanted - implied - one.unwanted and one.wanted - implied == other.unwanted - implied != set()
+    asked = one.wanted - implied
+    if not asked or asked != other.unwanted - implied or not other.wanted - implied <= one.unwanted:
+        return False
+    return all(rivals_of(idea) for idea in one.unwanted - other.every - implied)
 
 
-def _one_value(dropped: frozenset[str], taken: frozenset[str], shared: frozenset[str]) -> bool:
-    """Whether all that differs is the choice among rivals, a number or an address."""
-    if _rival_pair(dropped, taken):
-        return all(sum(not _is_value(idea) for idea in side) == 1 for side in (dropped, taken)) and not (
-            shared & {"speak", "suport", "support", "read"}
-        )
+def _supersedes(old: Terms, new: Terms, implied: Ideas) -> bool:
+    """Whether the new statement gives another answer to the same question."""
+    dropped, taken = old.wanted - new.wanted - implied, new.wanted - old.wanted - implied
+    shared = old.wanted & new.wanted
+    named = [[idea for idea in side if not _is_value(idea)] for side in (dropped, taken)]
+    if dropped & new.unwanted and taken:  # "B instead of A"
+        conditions = [idea for idea in new.unwanted - old.every - implied if not rivals_of(idea)]
+        return not conditions and len(named[1]) <= 1 and len(dropped - new.unwanted) <= 1
+    if not shared.isdisjoint(ideas_in("plural")):
+        return False
+    if _are_rivals(dropped, taken):
+        return len(named[0]) == 1 == len(named[1])
     if len(dropped) != 1 or len(taken) != 1 or not shared:
         return False
-    (was,), (now,) = dropped, taken
-    return shared == {"nam"} or (_is_value(was) and _is_value(now) and was[0].isdigit() == now[0].isdigit())
+    return shared <= ideas_in("singular") or (not any(named) and min(dropped)[0].isdigit() == min(taken)[0].isdigit())
 
 
-def _rival_pair(old: frozenset[str], new: frozenset[str]) -> bool:
-    return any((rivals := rivals_of(idea)) and not rivals.one_of.isdisjoint(new) for idea in old)
+def _are_rivals(old: Ideas, new: Ideas) -> bool:
+    return any((row := rivals_of(idea)) and not row.one_of.isdisjoint(new) for idea in old)
 
 
 def _is_value(idea: str) -> bool:
-    return idea[0].isdigit() or idea.startswith("http") and "://" in idea
+    return idea[0].isdigit() or "://" in idea

@@ -6,23 +6,7 @@ from functools import cache, lru_cache
 
 from .cues import has_cjk, table, words
 
-_LONGEST = 600
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"\b(because|since|otherwise|so that)\b.*|(因为|不然|否则|免得).*", ""),
-        (r"\b(?:never|don't|dont|do not) ([^,.;]{1,60}) (?:without|until|unless) ([^,.;]{1,60})", r"\2 before \1"),
-        (r"\bbefore ([^,.;]{1,40}), ([^,.;]{1,60})", r"\2 before \1"),
-        (r"\b(?:switch|mov|migrat|chang)\w{1,3} (?:away )?from (\S{1,40}) to\b", r", not \1,"),
-        (r"\breplace (\S{1,40}) with\b", r", not \1,"),
-        (r"从(\S{1,20}?)[改换迁切][成到为]", r"，不用\1，"),
-        (r"([^,.;]{1,80}) (?:is|are) (?:banned|forbidden|prohibited|not allowed|off.limits)", r"not \1"),
-        (r"\bno (?:longer|more) than\b|不能?超过", " under "),
-        (r"\b(prefer\w{0,3} [^,.;]{1,40}) (?:over|to)(?= \S+$)", r"\1 over"),
-        (r"\b(?:instead of|rather than|over(?= \D)|and not|but not|and never)\b|而不是|代替|替代", ", not "),
-        (r"\b(?:no exceptions|don't forget|not ever)\b|别忘了|不要忘记", " "),
-    )
-]
+_LONGEST = 2000
 _CLAUSE = re.compile(r"[,;!?，。；！？—]|[.:](?!\S)|\s-\s|\bbut\b")
 _NEGATION = re.compile(
     r"\b(?:not?|never|\w{2,6}n't|dont|cannot|avoid|stop|quit|hate|dislike)\b(?: longer)?"
@@ -33,9 +17,14 @@ _SUFFIX = re.compile(r"(?:(?<=\w{3})(?:ing|ed|(?<![su])s))$")
 
 
 @dataclass(frozen=True)
+class Clause:
+    ideas: tuple[str, ...]
+    denies: bool
+
+
+@dataclass(frozen=True)
 class Terms:
-    clauses: tuple[tuple[str, ...], ...]
-    """The ideas of each clause, in order."""
+    clauses: tuple[Clause, ...]
     wanted: frozenset[str]
     unwanted: frozenset[str]
     every: frozenset[str]
@@ -45,29 +34,43 @@ class Terms:
 class Rivals:
     one_of: frozenset[str]
     about: frozenset[str]
+    """What goes without saying: that pnpm is about dependencies, or tabs about indentation."""
 
 
 @lru_cache(maxsize=16_384)
 def terms(statement: str) -> Terms:
     text = statement[:_LONGEST].lower().replace("’", "'")
-    for pattern, replacement in _REWRITES:
+    for pattern, replacement in _rewrites(text.isascii()):
         text = pattern.sub(replacement, text) or text
-    clauses, wanted, unwanted = [], set[str](), set[str]()
-    for clause in _CLAUSE.split(text):
-        head, *denied = _NEGATION.split(clause)
-        ideas, against = _ideas(head), _ideas(" ".join(denied))
-        if denied and len(ideas) == 1 == len(against) and rivals_of(ideas[0]) and rivals_of(against[0]):
-            clauses += [ideas, against]  # "tabs not spaces"
-            wanted.update(ideas)
-            unwanted.update(against)
-        elif ideas or against:
-            clauses.append(ideas + against)
-            (unwanted if denied else wanted).update(ideas + against)
-    return Terms(tuple(clauses), frozenset(wanted), frozenset(unwanted - wanted), frozenset(wanted | unwanted))
+    clauses = [clause for part in _CLAUSE.split(text) for clause in _clauses(part) if clause.ideas]
+    wanted = frozenset(idea for clause in clauses if not clause.denies for idea in clause.ideas)
+    every = frozenset(idea for clause in clauses for idea in clause.ideas)
+    return Terms(tuple(clauses), wanted, every - wanted, every)
 
 
-def rivals_of(term: str) -> Rivals | None:
-    return _rivals().get(term)
+def rivals_of(idea: str) -> Rivals | None:
+    return _rivals().get(idea)
+
+
+def is_known(idea: str) -> bool:
+    """Whether the vocabulary has it, which makes it too weighty to be a mere turn of phrase."""
+    return idea in _synonyms() or idea in _rivals()
+
+
+@cache
+def ideas_in(name: str) -> frozenset[str]:
+    """A word list of the vocabulary, stemmed."""
+    return frozenset(map(_key, words("terms", name)))
+
+
+def _clauses(text: str) -> list[Clause]:
+    head, *denied = _NEGATION.split(text)
+    ideas, against = _ideas(head), _ideas(" ".join(denied))
+    if len(denied) > 1 and all(map(_ideas, denied)):
+        return [Clause((*ideas, *against, "not+not"), denies=True)]  # too involved to equal anything plainer
+    if any(rivals_of(idea) == rivals_of(other) is not None for idea in ideas for other in against):
+        return [Clause(ideas, denies=False), Clause(against, denies=True)]  # "tabs not spaces"
+    return [Clause(ideas + against, denies=bool(denied))]
 
 
 def _ideas(text: str) -> tuple[str, ...]:
@@ -82,7 +85,7 @@ def _ideas(text: str) -> tuple[str, ...]:
     while at < len(stems):
         length = next((n for n in (3, 2) if at + n <= len(stems) and "_".join(stems[at : at + n]) in synonyms), 1)
         key = "_".join(stems[at : at + length])
-        if key in synonyms or key not in _light():
+        if key in synonyms or key not in ideas_in("light"):
             ideas.append(synonyms.get(key, key))
         at += length
     return tuple(dict.fromkeys(ideas))
@@ -92,7 +95,7 @@ def _segments(run: str) -> list[str]:
     """The known words of a run of Chinese, longest first, and the stretches between them."""
     segments, unknown, at = [], "", 0
     while at < len(run):
-        word = next((w for n in range(5, 0, -1) if (w := run[at : at + n]) in _synonyms() or w in _light()), "")
+        word = next((w for n in range(5, 0, -1) if (w := run[at : at + n]) in _synonyms() or w in ideas_in("light")), "")
         if word:
             segments += [unknown, word]
         unknown = "" if word else unknown + run[at]
@@ -103,10 +106,10 @@ def _segments(run: str) -> list[str]:
 def _stem(word: str) -> str:
     word = word.removesuffix("'s")
     if not (word.isascii() and word.isalpha()):
-        return word.rstrip("./")
+        return word.rstrip("./,)")
     word = _SUFFIX.sub("", word.removesuffix("ies") + "y" if word.endswith("ies") else word)
     word = word.removesuffix("e") if len(word) > 3 else word
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "ls" else word
 
 
 def _key(phrase: str) -> str:
@@ -114,8 +117,9 @@ def _key(phrase: str) -> str:
 
 
 @cache
-def _light() -> frozenset[str]:
-    return frozenset(map(_key, words("terms", "light") | words("terms", "light_zh")))
+def _rewrites(only_english: bool) -> list[tuple[re.Pattern[str], str]]:
+    rows = table("terms")["rewrites"]
+    return [(re.compile(pattern), result) for pattern, result in rows if pattern.isascii() or not only_english]
 
 
 @cache

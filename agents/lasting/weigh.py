@@ -10,6 +10,10 @@ from .sentences import bare, masked
 
 _PRODUCT = Cue("signs", "product")
 _CRAFT = Cue("signs", "craft")
+_GENERAL = Cue("signs", "general")
+_LOCAL = Cue("signs", "local")
+_TROUBLE = Cue("signs", "trouble")
+_ORDER = Cue("signs", "order")
 _TASK = Cue("signs", "task")
 _TELLING = [Cue("signs", name) for name in ("self", "custom", "circumstance", "place")]
 
@@ -22,6 +26,7 @@ _BARS = {  # the model's score from which a statement is suggested, and from whi
 }
 _TELLING_BAR = 0.4
 """From this score a statement with a telling shape is suggested."""
+_NEVER = 2.0
 
 _COMMA = re.compile(r", |，")
 _ADDRESS = re.compile(r"https?://[!-~]+")
@@ -43,17 +48,23 @@ def weigh(sentence: str, mark: Mark, *, commissioned: bool, long: bool) -> Weigh
     verdict = guess(text)
     score = max(verdict.lasting, guess(sentence).lasting) if mark.force else verdict.lasting
     suggest, save = _BARS[mark.force]
-    telling = _is_telling(view)
-    sure = score >= save and (telling or mark.force > Force.NONE)
-    if telling:
+    if _is_telling(view):
         suggest = min(suggest, _TELLING_BAR)
-    specifies = _PRODUCT(view) or (commissioned and mark.force <= Force.ALWAYS and not telling)
-    if specifies and mark.force < Force.ASKED and not _CRAFT(view):
-        sure = mark.force == Force.ONWARD and verdict.lasting >= _TELLING_BAR
-        suggest = 0 if mark.force == Force.ONWARD else _BARS[Force.NONE][0]
-    if long and mark.force < Force.ONWARD:
-        suggest, sure = _BARS[Force.NONE][1], False
-    return Weighed(text, verdict.type, sure) if score >= suggest else None
+    elif mark.force == Force.NONE or (mark.force == Force.FAINT and not _GENERAL(view)):
+        save = _NEVER
+    if mark.force == Force.ONWARD and not _CRAFT(view) and (_PRODUCT(view) or (_TROUBLE(view) and not _ORDER(view))):
+        save = _TELLING_BAR
+    elif mark.force < Force.ONWARD and long:
+        suggest, save = _BARS[Force.NONE][1], _NEVER
+    elif mark.force < Force.ONWARD and _is_about_the_task(view, commissioned):
+        suggest, save = _BARS[Force.NONE][0] if mark.force else suggest, _NEVER
+    return Weighed(text, verdict.type, score >= save) if score >= suggest else None
+
+
+def _is_about_the_task(view: str, commissioned: bool) -> bool:
+    """Whether what is worded as a rule looks like a feature, a fault or an order about one spot."""
+    specifies = _PRODUCT(view) or (commissioned and not _is_telling(view))
+    return _LOCAL(view) or (specifies and not _CRAFT(view))
 
 
 def _is_telling(view: str) -> bool:
