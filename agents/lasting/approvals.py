@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from .cues import Cue, has_cjk, size
-from .pastes import own_words
-from .sentences import split
+from .sentences import own_sentences
 
 _OFFERS = Cue("signs", "offers")
 _STANDING = Cue("signs", "standing")
@@ -40,7 +39,7 @@ def approved(remark: str, answers: str) -> Approved | None:
 
 
 def _last_sentences(answers: str) -> list[str]:
-    sentences = split(own_words(answers[-20_000:]))[-30:]
+    sentences = own_sentences(answers)[-30:]
     return [sentence.text for sentence in sentences if not _SECRET(sentence.text)]
 
 

@@ -5,8 +5,8 @@ from .approvals import standing_offer
 from .cues import Cue, size
 from .marks import Force, read_mark
 from .model import guess
-from .pick import read_sentences, without_private
-from .sentences import bare, masked
+from .sentences import bare, masked, own_sentences
+from .vetoes import without_private
 
 _HINT = Cue("signs", "hint")
 _QUESTION = Cue("signs", "question")
@@ -19,13 +19,14 @@ _BAR = 0.1
 _QUESTION_BAR = 0.45
 _LONG = 400
 """In a message of this size an aside is too easily missed."""
+_FEWEST = 7
 _ONE_THOUGHT = 100
 """A question or supposition of this size has room for a fact beside it."""
 
 
 def worth_a_call(turn: Turn) -> bool:
     """Whether a language model should read this turn. Errs toward yes."""
-    sentences = [sentence.text for sentence in without_private(read_sentences(turn))]
+    sentences = [sentence.text for sentence in without_private(own_sentences(turn.typed))]
     if sum(map(size, sentences)) > _LONG or (sentences and standing_offer(turn.answers)):
         return True
     return any(_may_hold(text) or (bool(turn.answers) and _PRAISES(text)) for text in sentences)
@@ -35,6 +36,8 @@ def _may_hold(text: str) -> bool:
     view, force = masked(bare(text)), read_mark(text).force
     if force > Force.FAINT:
         return True
+    if size(view) < _FEWEST:
+        return False
     if size(view) < _ONE_THOUGHT and (_SUPPOSES(view) or _ONCE(view)):
         return False
     if size(view) < _ONE_THOUGHT and _QUESTION(view):

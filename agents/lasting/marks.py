@@ -10,7 +10,7 @@ from enum import IntEnum
 from functools import cache
 
 from .cues import Cue, has_cjk, words
-from .sentences import bare, masked
+from .sentences import COLONS, bare, masked
 
 _REQUEST = Cue("marks", "request")
 _REMEMBER = Cue("marks", "remember")
@@ -34,6 +34,7 @@ _CLAUSE_END = re.compile(r"[,:;](?=\s|$)|[，：；—]|\s[-–]{1,2}\s|\s\(|(?<
 _HINGE = re.compile(r"(?i)\b(?:that|remember|preference|rule|habit of)(?= )|[记記]住")
 _WORD = re.compile(r"[a-z\d']+|\w\w?")
 _LEAD_IN = re.compile(r"from|going|moving|hence|starting|in (?:the )?future$|next time$|as a|[以今往从從]")
+_CLAUSE = 90
 _TRIM = " ,，:：;；—–-()*#.!?。！？"
 
 
@@ -92,12 +93,14 @@ def _scope(text: str) -> tuple[Force, str]:
     if match := onward or _LATER.search(view):
         after = text[match.end() :]
         leads = match.start() == 0 and _LEAD_IN.match(match[0]) and not after.startswith(("的", " you ", "所有"))
-        rest = bare(after.removeprefix("都")) if leads else text
+        rest = bare(after.removeprefix("就").removeprefix("都")) if leads else text
         if onward:
             return (Force.FAINT if _PLAN(view) and (has_cjk(view) or match.start()) else Force.ONWARD), rest
         if _ORDER(view) and not _PLAN(view):
             general = match[0].endswith(("general", "generally", "default", "默认"))
             return (Force.ALWAYS if general else Force.ONWARD), rest
+    if _is_headed(view):
+        return Force.ONWARD, text
     clauses = [view, *map(bare, re.split(r"[，；]|[;:] |, (?=so |and )", view)[1:])]
     return (Force.ALWAYS if any(map(_ALWAYS, clauses)) else Force.FAINT if _LEANS(view) else Force.NONE), text
 
@@ -107,10 +110,7 @@ def _without_pointers(text: str) -> tuple[Force, str]:
     cuts = [match.span() for match in _CLAUSE_END.finditer(masked(text))]
     spans = list(zip([0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)], strict=True))
     clauses = [text[start:end].strip(_TRIM) for start, end in spans]
-    forces = [
-        _pointing(clause, introduces=text[end : end + 1] in (":", "：") and not start)
-        for clause, (start, end) in zip(clauses, spans, strict=True)
-    ]
+    forces = [_pointing(clause, text.startswith(COLONS, end)) for clause, (_, end) in zip(clauses, spans, strict=True)]
     said = [i for i, clause in enumerate(clauses) if not forces[i] and _content(clause)]
     if not said:
         return max(forces), "" if any(forces) else text
@@ -122,14 +122,19 @@ def _without_pointers(text: str) -> tuple[Force, str]:
 
 
 def _pointing(clause: str, introduces: bool) -> Force:
-    """The force of a clause that only points. Before a colon, one with a firm word may have a few words to spare."""
-    if len(clause) > 90 or not (_POINTER(clause) or _FIRM(clause) or _KEEPS(clause)):
+    """The force of a clause that only points."""
+    if len(clause) > _CLAUSE or _content(clause):
         return Force.NONE
-    if (content := _content(clause)) and not (introduces and content <= 3 and _FIRM(clause) and not _TOOL_RULE(clause)):
-        return Force.NONE
-    if _FAINT(bare(clause)) or (_KEEPS(clause) and not introduces and not _FIRM(clause) and not _POINTER(clause)):
-        return Force.FAINT
-    return Force.ASKED if _FIRM(clause) and not content else Force.ONWARD
+    force = Force.ASKED if _FIRM(clause) else Force.ONWARD if _POINTER(clause) else Force.NONE
+    if not force and _KEEPS(clause):
+        return Force.ONWARD if introduces else Force.FAINT
+    return min(force, Force.FAINT) if _FAINT(bare(clause)) else force
+
+
+def _is_headed(view: str) -> bool:
+    """Whether a heading marks it, with a few words of its own, as "My rule for migrations:" has."""
+    heading = re.match(rf"[^:：]{{1,{_CLAUSE}}}(?=:\s|:$|：)", view)
+    return bool(heading and _FIRM(heading[0]) and _content(heading[0]) <= 3 and not _TOOL_RULE(heading[0]))
 
 
 def _content(clause: str) -> int:

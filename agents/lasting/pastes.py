@@ -23,7 +23,9 @@ _RUNS = Cue("pastes", "runs")
 
 _OPENER = re.compile(r"`{3,}|~{3,}|\"\"\"|'''|<!--|<([A-Za-z][\w-]{0,40})(?: [^<>\n]{0,300})?>")
 _COMMAND = re.compile(r"(?:\w{0,12}\r?\n)?[ \t]{0,8}((?:\$ )?[a-z./][^\n]{0,160}?)\s{0,9}")
-_QUOTATION = re.compile(r'(?<![A-Za-z\d])"[^"]{1,2000}"(?![A-Za-z\d])|“[^“”]{1,2000}”|「[^「」]{1,2000}」|(?<!\w)\'[^\'\n]{1,400}\'(?!\w)')
+_QUOTATION = re.compile(
+    r'(?<![A-Za-z\d])"[^"]{1,2000}"(?![A-Za-z\d])|“[^“”]{1,2000}”|「[^「」]{1,2000}」|(?<!\w)\'[^\'\n]{1,400}\'(?!\w)'
+)
 _HEADING = re.compile(r"#{1,4} \S")
 _RULER = re.compile(r"[-=_*]{3,}")
 _SHOUTED = re.compile(

@@ -42,7 +42,9 @@ def _restates(old: Terms, new: Terms, implied: Ideas) -> bool:
     matches = [(was, now) for was in old.clauses for now in new.clauses if _alike(was, now, implied)]
     if not matches:
         return False
-    if not _is_covered(old.clauses[0], new, [was for was, _ in matches], implied) and not _are_rivals(old.wanted, new.unwanted):
+    if not _is_covered(old.clauses[0], new, [was for was, _ in matches], implied) and not _are_rivals(
+        old.wanted, new.unwanted
+    ):
         return False
     return all(_is_covered(clause, old, [now for _, now in matches], implied) for clause in new.clauses)
 

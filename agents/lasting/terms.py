@@ -95,7 +95,9 @@ def _segments(run: str) -> list[str]:
     """The known words of a run of Chinese, longest first, and the stretches between them."""
     segments, unknown, at = [], "", 0
     while at < len(run):
-        word = next((w for n in range(5, 0, -1) if (w := run[at : at + n]) in _synonyms() or w in ideas_in("light")), "")
+        word = next(
+            (w for n in range(5, 0, -1) if (w := run[at : at + n]) in _synonyms() or w in ideas_in("light")), ""
+        )
         if word:
             segments += [unknown, word]
         unknown = "" if word else unknown + run[at]
