@@ -14,11 +14,13 @@ _SUPPOSES = Cue("signs", "supposes")
 _ONCE = Cue("signs", "once")
 _PRAISES = Cue("signs", "praises")
 
-_BAR = 0.1
+_BAR = 0.125
 """The model's score from which a sentence is worth a call."""
 _QUESTION_BAR = 0.45
-_LONG = 400
+_LONG = 500
 """In a message of this size an aside is too easily missed."""
+_RAMBLING = 190
+"""In a sentence of this size the task drowns out an aside."""
 _FEWEST = 7
 _ONE_THOUGHT = 100
 """A question or supposition of this size has room for a fact beside it."""
@@ -34,7 +36,7 @@ def worth_a_call(turn: Turn) -> bool:
 
 def _may_hold(text: str) -> bool:
     view, force = masked(bare(text)), read_mark(text).force
-    if force > Force.FAINT:
+    if force > Force.FAINT or size(view) > _RAMBLING:
         return True
     if size(view) < _FEWEST:
         return False

@@ -5,6 +5,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, pairwise
@@ -14,7 +15,7 @@ from .sentences import bare, masked
 
 TYPES = ("user", "feedback", "project", "reference")
 WEIGHTS = DATA / "weights.tsv"
-"""A feature a line, with its weight for lasting and then for each type, in hundredths."""
+"""A feature a line, sorted, with its weight for lasting and then for each type, in hundredths."""
 
 _SHAPE = ("question", "for_now", "task", "order", "forbids", "general", "particular")
 _MATTER = ("product", "trouble", "craft", "team", "self", "custom", "circumstance", "place")
@@ -56,12 +57,19 @@ def features(sentence: str) -> dict[str, float]:
 def guess(sentence: str) -> Guess:
     totals = [0.0] * (1 + len(TYPES))
     for feature, value in features(sentence).items():
-        for i, weight in enumerate(_weights().get(feature, "").split()):
+        for i, weight in enumerate(_weights(feature)):
             totals[i] += value * int(weight) / 100
     lasting, *types = totals
     return Guess((1 + math.tanh(lasting / 2)) / 2, TYPES[types.index(max(types))])
 
 
+def _weights(feature: str) -> list[str]:
+    """Bisecting the sorted file is quicker to start than building a table from it."""
+    lines, key = _lines(), feature + "\t"
+    at = bisect_left(lines, key)
+    return lines[at].removeprefix(key).split() if at < len(lines) and lines[at].startswith(key) else []
+
+
 @cache
-def _weights() -> dict[str, str]:
-    return dict(line.split("\t") for line in WEIGHTS.read_text(encoding="utf-8").splitlines())
+def _lines() -> list[str]:
+    return WEIGHTS.read_text(encoding="utf-8").splitlines()

@@ -123,7 +123,7 @@ def _without_documents(lines: list[str]) -> list[str]:
             kept[i], start = lead, i + 1
             if not lines[min(start, len(lines) - 1)].strip():
                 continue  # the quotation ended with its line
-        elif (_announces(line) or (rulers > 1 and _rules_off(line, following))) and _is_prose(following):
+        elif _is_prose(following) and (_announces(line) or (rulers > 1 and _rules_off(line, following))):
             start = i + 1
         if start is not None:
             resume = _document_end(lines, start, filled[-1])

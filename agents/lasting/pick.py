@@ -27,8 +27,6 @@ _DANGLES = Cue("signs", "dangles")
 _AGREES = Cue("signs", "agrees")
 
 _MOST_SUGGESTIONS = 3
-_DOCUMENT = 40
-"""A message of more sentences is likely a specification: only an outright mark saves anything in it."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ def _statements(sentences: list[Sentence], marks: list[Mark], least: Force) -> I
         text = sentences[i].text
         commissioned = commissioned or _COMMISSIONS(text)
         if i > taken and mark.force >= least and may_last(sentences, i, mark):
-            verdict = weigh(text, mark, commissioned=commissioned, long=len(sentences) > _DOCUMENT)
+            verdict = weigh(text, mark, commissioned=commissioned, among=len(sentences))
             if verdict:
                 statement, taken = _in_context(verdict.text, sentences, marks, i, taken)
                 yield Finding(statement, text, verdict.type, verdict.sure)

@@ -1,5 +1,6 @@
 """Whether one statement is saved, suggested or let go: the weaker its mark, the more the model must vouch."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -18,7 +19,7 @@ _TASK = Cue("signs", "task")
 _TELLING = [Cue("signs", name) for name in ("self", "custom", "circumstance", "place")]
 
 _BARS = {  # the model's score from which a statement is suggested, and from which it is saved
-    Force.NONE: (0.62, 0.88),
+    Force.NONE: (0.56, 0.92),
     Force.FAINT: (0.25, 0.7),
     Force.ALWAYS: (0.0, 0.1),
     Force.ONWARD: (0.0, 0.0),
@@ -26,6 +27,10 @@ _BARS = {  # the model's score from which a statement is suggested, and from whi
 }
 _TELLING_BAR = 0.4
 """From this score a statement with a telling shape is suggested."""
+_PER_DOUBLING = 0.04
+"""Each sentence is one more chance of a false alarm, so the bar rises with their number."""
+_DOCUMENT = 40
+"""A message of more sentences is likely a specification: only an outright mark saves anything in it."""
 _NEVER = 2.0
 
 _COMMA = re.compile(r", |，")
@@ -39,8 +44,8 @@ class Weighed:
     sure: bool
 
 
-def weigh(sentence: str, mark: Mark, *, commissioned: bool, long: bool) -> Weighed | None:
-    """`commissioned`: the message has asked for a piece of software. `long`: it has the length of a document."""
+def weigh(sentence: str, mark: Mark, *, commissioned: bool, among: int) -> Weighed | None:
+    """`commissioned`: the message has asked for a piece of software. `among`: how many sentences it has."""
     text = mark.statement if mark.force else _heart(mark.statement)
     view = masked(text)
     if not mark.force and not _is_prose(view):
@@ -52,9 +57,10 @@ def weigh(sentence: str, mark: Mark, *, commissioned: bool, long: bool) -> Weigh
         suggest = min(suggest, _TELLING_BAR)
     elif mark.force == Force.NONE or (mark.force == Force.FAINT and not _GENERAL(view)):
         save = _NEVER
+        suggest += _PER_DOUBLING * math.log2(among)
     if mark.force == Force.ONWARD and not _CRAFT(view) and (_PRODUCT(view) or (_TROUBLE(view) and not _ORDER(view))):
         save = _TELLING_BAR
-    elif mark.force < Force.ONWARD and long:
+    elif mark.force < Force.ONWARD and among > _DOCUMENT:
         suggest, save = _BARS[Force.NONE][1], _NEVER
     elif mark.force < Force.ONWARD and _is_about_the_task(view, commissioned):
         suggest, save = _BARS[Force.NONE][0] if mark.force else suggest, _NEVER
