@@ -6,7 +6,7 @@ from typing import Any
 
 Record = dict[str, Any]
 
-TEXT_TYPES = ("text", "input_text", "output_text")
+TEXT_TYPES = ("text", "input_text", "output_text", "Text")
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
@@ -14,6 +14,7 @@ from .fields import Record, encodable
 
 HEAD_BYTES = 4096
 LINES_NAMED = 5
+ZSTD_START = b"\x28\xb5\x2f\xfd"
 UTF16_STARTS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"{\0", b"\0{")
 # An array, or a first line that opens something which later lines go on with.
 DOCUMENT_START = re.compile(rb"\[\s*[{\]]|\[\s*\Z|\{(?:[^\n]*[\[{,])?[ \t\r]*\n")
@@ -37,8 +38,22 @@ class Log:
     file: BinaryIO
     notes: list[str] = field(default_factory=list)
 
+    def unpack(self) -> None:
+        """If the file is packed, read the text of its whole frames from now on."""
+        if not _is_packed(self.file):
+            return
+        from . import packed
+
+        size, fault = packed.measure(self.file)
+        if fault and (fault == "too_large" or not size):
+            raise self.error("no_whole_line" if fault == "unfinished_frame" else fault)
+        if fault:
+            self.note(fault)
+        self.file = packed.unpacked(self.file, size)
+
     def check_start(self) -> None:
         """Refuse a file whose first bytes show that it is not JSON Lines in UTF-8."""
+        self.file.seek(0)
         head = self.file.read(HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
         if head.startswith(UTF16_STARTS):
             raise self.error("utf16")
@@ -66,6 +81,11 @@ class Log:
             named = ", ".join(map(str, damaged[:LINES_NAMED])) + (", …" if damaged[LINES_NAMED:] else "")
             self.note("damaged", count=len(damaged), lines=named)
 
+    def records(self) -> Iterator[Record]:
+        """A look ahead from the start, which notes nothing. Not to be called while `lines` is being read."""
+        self.file.seek(0)
+        return _records(self.file)
+
     def record_at(self, offset: int) -> Record:
         """Read a record again. Not to be called while `lines` is being read."""
         self.file.seek(offset)
@@ -83,6 +103,26 @@ class Log:
 
 def refusal(name: str, path: Path, /, **values: object) -> InputError:
     return InputError(f"transcript.{name}", path=encodable(str(path)), **values)
+
+
+def first_records(file: BinaryIO, size: int) -> Iterator[Record]:
+    """The records in the first `size` bytes of a log's text, read only as they are asked for."""
+    if _is_packed(file):
+        from . import packed
+
+        file = packed.unpacked(file, size)
+    else:
+        file.seek(0)
+    return _records(iter(lambda: file.readline(max(size - file.tell(), 0)), b""))
+
+
+def _is_packed(file: BinaryIO) -> bool:
+    file.seek(0)
+    return file.read(len(ZSTD_START)) == ZSTD_START
+
+
+def _records(lines: Iterable[bytes]) -> Iterator[Record]:
+    return (record for raw in lines if (record := _parse(raw.removeprefix(codecs.BOM_UTF8), ended=True)[0]))
 
 
 def _parse(content: bytes, *, ended: bool) -> tuple[Record, Fault | None]:

@@ -6,19 +6,25 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from .fields import TEXT_TYPES, Record, moment, string, texts
+from .header import Header
+from .ids import ID_LENGTH
 from .log import Line, Log
 from .turn import Turn
 
+HOST = "plain"
 SPEAKERS = ("user", "assistant")
 ROLES = (*SPEAKERS, "tool", "function", "system", "developer")
-ID_LENGTH = 32
 
 
 def recognises(record: Record) -> bool:
     return _role(record) in ROLES or {"role", "content"} <= record.keys()
 
 
-def turns(log: Log, handled: Container[str]) -> Iterator[Turn]:
+def header(records: Iterator[Record]) -> Header:
+    return Header()
+
+
+def turns(log: Log, head: Header, handled: Container[str]) -> Iterator[Turn]:
     so_far = hashlib.sha256(os.fsencode(log.path.resolve()) + b"\0")
     conversation = so_far.hexdigest()[:ID_LENGTH]
     turn: Turn | None = None

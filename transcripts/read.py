@@ -2,29 +2,14 @@
 
 import os
 import stat
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
-from . import claude_code, plain
-from .fields import Record
+from .formats import FORMATS, Format
 from .log import Log, refusal
 from .redaction import redacted
 from .turn import Turn
-
-
-class Format(Protocol):
-    """What the module of a log format offers."""
-
-    def recognises(self, record: Record) -> bool:
-        """Whether this record shows that the log is of this format."""
-
-    def turns(self, log: Log, handled: Container[str]) -> Iterator[Turn]:
-        """The turns not yet handled, in order, with nothing redacted or shortened."""
-
-
-FORMATS: tuple[Format, ...] = (claude_code, plain)
 
 
 @dataclass(frozen=True)
@@ -32,6 +17,10 @@ class Transcript:
     turns: tuple[Turn, ...]
     notes: tuple[str, ...] = ()
     """Sentences for the person on what was skipped."""
+    host: str = "plain"
+    """`claude-code`, `codex`, `dsh`, `pi` or `plain`."""
+    cwd: str = ""
+    """The directory in which the conversation started, if the log says."""
 
 
 def read_transcript(path: Path, handled: Container[str] = ()) -> Transcript:
@@ -40,13 +29,18 @@ def read_transcript(path: Path, handled: Container[str] = ()) -> Transcript:
         _check_is_file(path)
         with path.open("rb") as file:
             log = Log(path, file)
+            log.unpack()
             log.check_start()
-            turns = tuple(map(redacted, _format_of(log).turns(log, handled)))
+            log_format = _format_of(log)
+            head = log_format.header(log.records())
+            if head.is_subagent:
+                log.note("subagent")
+            turns = () if head.is_subagent else tuple(map(redacted, log_format.turns(log, head, handled)))
     except (FileNotFoundError, NotADirectoryError):
         raise refusal("missing", path) from None
     except OSError as error:
         raise refusal("unreadable", path, cause=error.strerror or error) from None
-    return Transcript(turns, tuple(log.notes))
+    return Transcript(turns, tuple(log.notes), log_format.HOST, head.cwd)
 
 
 def _check_is_file(path: Path) -> None:

@@ -9,9 +9,10 @@ class Turn:
     """One message that the person typed, and what the assistant did about it. Tool output is never part of it."""
 
     id: str
-    """The id of the person's record. A forked conversation repeats it."""
+    """Unique across conversations, except that a fork repeats it."""
     typed: str
     conversation: str = ""
+    """The session id that the host's hooks report."""
     time: datetime | None = None
     """When it was typed, with a time zone, if the log says."""
     answers: str = ""
@@ -21,3 +22,5 @@ class Turn:
     """One short line for each tool call."""
     wrote: tuple[str, ...] = ()
     """Absolute paths of the files that the assistant wrote or edited with success."""
+    is_read_only: bool = False
+    """Whether the log shows that the host ran the turn in a read-only sandbox or in plan mode."""

@@ -269,3 +269,14 @@ def test_tool_output_is_not_kept_in_memory(write):
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 10
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(("records", "expected"), [
+    ([user("a", permissionMode="plan"), user("b", permissionMode="default")], [True, False]),
+    ([user("a", permissionMode="plan"), queued("b")],                         [True, True]),
+    ([user("a", permissionMode="plan"), {"type": "attachment", "attachment": {"type": "plan_mode_exit"}}, queued("b")],
+     [True, False]),
+    ([user("a")],                                                             [False]),
+])  # fmt: skip
+def test_plan_mode_is_read_only(read, records, expected):
+    assert [turn.is_read_only for turn in read(*records).turns] == expected

@@ -13,12 +13,14 @@ import pytest
 from dreamward.settings.errors import InputError
 from dreamward.transcripts.read import read_transcript
 
-SAMPLE = Path(__file__).parents[2] / "fixtures/claude-code/transcript.jsonl"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+SAMPLES = {host: (FIXTURES / host / "transcript.jsonl").read_bytes() for host in ("claude-code", "codex", "dsh", "pi")}
 MESSAGES = [{"role": "user", "content": "以后都用 pnpm。"}, {"role": "assistant", "content": "Café."}] * 2
 LINES = [json.dumps(message, ensure_ascii=False) for message in MESSAGES]
+HEAVY = {"pydantic", "rich", "yaml", "backports.zstd"}
 PLAIN = "\n".join(LINES) + "\n"
 
-both_formats = pytest.mark.parametrize("clean", [PLAIN.encode(), SAMPLE.read_bytes()], ids=["plain", "claude-code"])
+every_format = pytest.mark.parametrize("clean", [PLAIN.encode(), *SAMPLES.values()], ids=["plain", *SAMPLES])
 
 
 def refusal(path):
@@ -83,7 +85,7 @@ def test_a_file_without_permission_is_unreadable(write):
     assert refusal(path) == "unreadable"
 
 
-@both_formats
+@every_format
 @pytest.mark.parametrize("respell", [
     lambda data: codecs.BOM_UTF8 + data,
     lambda data: data.replace(b"\n", b"\r\n"),
@@ -97,7 +99,7 @@ def test_spelling_changes_neither_turns_nor_ids(write, clean, respell):
     assert read_transcript(write(respell(clean))) == expected
 
 
-@both_formats
+@every_format
 def test_a_last_line_cut_at_any_byte_waits(write, clean):
     expected = read_transcript(write(clean)).turns
     last = LINES[0].encode()
@@ -107,7 +109,7 @@ def test_a_last_line_cut_at_any_byte_waits(write, clean):
         assert ["half written" in note for note in transcript.notes] == [True]
 
 
-@both_formats
+@every_format
 @pytest.mark.parametrize("damage", [b'{"type": "us\n', b"\0\0\0\0\n", b"[1]\n", b"null\n"])
 def test_a_damaged_line_is_skipped_and_named(write, clean, damage):
     expected = [turn.typed for turn in read_transcript(write(clean)).turns]
@@ -117,7 +119,7 @@ def test_a_damaged_line_is_skipped_and_named(write, clean, damage):
     assert ["(line 2)" in note for note in transcript.notes] == [True]
 
 
-@both_formats
+@every_format
 def test_handled_turns_are_left_out(write, clean):
     path = write(clean)
     first, *rest = read_transcript(path).turns
@@ -125,5 +127,5 @@ def test_handled_turns_are_left_out(write, clean):
 
 
 def test_reading_imports_nothing_heavy():
-    code = "import sys, dreamward.transcripts.read; sys.exit(bool({'pydantic', 'rich', 'yaml'} & set(sys.modules)))"
+    code = f"import sys, dreamward.transcripts.read; sys.exit(bool({HEAVY} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,5 +1,7 @@
 """Claude Code's session logs."""
 
-from .reader import recognises, turns
+from .reader import header, recognises, turns
 
-__all__ = ["recognises", "turns"]
+HOST = "claude-code"
+
+__all__ = ["HOST", "header", "recognises", "turns"]

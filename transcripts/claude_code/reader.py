@@ -1,11 +1,11 @@
 """Turns from a Claude Code log: one pass for its outline, then only the records of new turns are read again."""
 
-import ntpath
-import os
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
+from ..calls import absolute, describe
 from ..fields import Record, blocks, mapping, moment, string, texts
+from ..header import Header
 from ..log import Log
 from ..turn import Turn
 from .tree import Kind, Node, Tree
@@ -26,15 +26,24 @@ SIGNATURES = {
     "ai-title": "sessionId",
 }
 WRITERS = ("Write", "Edit", "MultiEdit")
-# The input that says most about a call, best first. File contents and a subagent's prompt are not among them.
-SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "path", "description")
 
 
 def recognises(record: Record) -> bool:
     return {"type", "uuid", "parentUuid"} <= record.keys() or SIGNATURES.get(string(record, "type")) in record
 
 
-def turns(log: Log, handled: Container[str]) -> Iterator[Turn]:
+def header(records: Iterator[Record]) -> Header:
+    """There is no header, but each message repeats these facts."""
+    on_sidechain = set()
+    for record in records:
+        if "uuid" in record:
+            on_sidechain.add(bool(record.get("isSidechain")))
+            if string(record, "cwd") and not record.get("isSidechain"):
+                return Header(string(record, "sessionId"), string(record, "cwd"), moment(record))
+    return Header(is_subagent=on_sidechain == {True})
+
+
+def turns(log: Log, head: Header, handled: Container[str]) -> Iterator[Turn]:
     tree = Tree(log)
     branch = tree.standing_branch()
     _note_skipped(log, tree, set(branch), handled)
@@ -46,12 +55,11 @@ def turns(log: Log, handled: Container[str]) -> Iterator[Turn]:
             last_text = node
         elif node.kind is Kind.PROMPT and node.uuid not in handled:
             before = log.record_at(last_text.offset) if last_text else {}
-            yield _turn(log.record_at(node.offset), before, (log.record_at(n.offset) for n in work[position]))
+            after = (log.record_at(done.offset) for done in work[position])
+            yield _turn(log.record_at(node.offset), before, after, node.is_planning)
 
 
 def _note_skipped(log: Log, tree: Tree, branch: set[int], handled: Container[str]) -> None:
-    if tree.has_sidechain and not tree.nodes:
-        log.note("subagent")
     if tree.unknown_sources:
         log.note("unknown_source", count=tree.unknown_sources)
     left = (node for position, node in enumerate(tree.nodes) if node.kind is Kind.PROMPT and position not in branch)
@@ -75,7 +83,7 @@ def _work_by_opener(tree: Tree) -> dict[int, list[Node]]:
     return work
 
 
-def _turn(prompt: Record, before: Record, work: Iterable[Record]) -> Turn:
+def _turn(prompt: Record, before: Record, work: Iterable[Record], is_planning: bool) -> Turn:
     replies: list[str] = []
     calls: list[str] = []
     writes: dict[str, str] = {}
@@ -87,9 +95,9 @@ def _turn(prompt: Record, before: Record, work: Iterable[Record]) -> Turn:
             continue
         replies += texts(content)
         for call in blocks(content, "tool_use"):
-            calls.append(_describe(call))
+            calls.append(describe(string(call, "name"), mapping(call, "input")))
             if call.get("name") in WRITERS and (path := string(mapping(call, "input"), "file_path")):
-                writes[string(call, "id")] = _absolute(path, string(record, "cwd"))
+                writes[string(call, "id")] = absolute(path, string(record, "cwd"))
     return Turn(
         id=string(prompt, "uuid"),
         typed=typed_text(prompt),
@@ -98,19 +106,10 @@ def _turn(prompt: Record, before: Record, work: Iterable[Record]) -> Turn:
         answers="\n\n".join(texts(_content(before))),
         reply="\n\n".join(replies),
         calls=tuple(calls),
-        wrote=tuple(dict.fromkeys(path for call_id, path in writes.items() if call_id in succeeded)),
+        wrote=tuple(dict.fromkeys(path for call_id, path in writes.items() if path and call_id in succeeded)),
+        is_read_only=is_planning,
     )
 
 
 def _content(record: Record) -> object:
     return mapping(record, "message").get("content")
-
-
-def _describe(call: Record) -> str:
-    subject = next(filter(None, (string(mapping(call, "input"), key) for key in SUBJECTS)), "")
-    return f"{string(call, 'name')} {subject}"
-
-
-def _absolute(path: str, cwd: str) -> str:
-    """A log may come from another system, so a path that is absolute on any is left alone."""
-    return path if path.startswith("/") or ntpath.isabs(path) else os.path.normpath(os.path.join(cwd, path))

@@ -24,12 +24,12 @@ class Node:
     parent: str
     offset: int
     kind: Kind
+    is_planning: bool
 
 
 class Tree:
     def __init__(self, log: Log) -> None:
         self.nodes: list[Node] = []
-        self.has_sidechain = False
         self.unknown_sources = 0
         self._position: dict[str, int] = {}
         self._session = ""
@@ -56,11 +56,13 @@ class Tree:
         return self._position.get(parent, position - 1) if parent else -1
 
     def _read(self, log: Log) -> None:
+        is_planning = False
         for line in log.lines():
-            if line.record.get("isSidechain"):
-                self.has_sidechain = True
-            elif (uuid := string(line.record, "uuid")) and uuid not in self._position:
-                self._add(Node(uuid, self._parent(line.record), line.offset, _kind(line.record)), line.record)
+            if (record := line.record).get("isSidechain"):
+                continue
+            is_planning = _is_planning(record, is_planning)
+            if (uuid := string(record, "uuid")) and uuid not in self._position:
+                self._add(Node(uuid, self._parent(record), line.offset, _kind(record), is_planning), record)
         for node, release in self._unvouched:
             if release in self._marking_releases:  # It marks what was typed, and did not mark this.
                 node.kind = Kind.OTHER
@@ -94,6 +96,13 @@ class Tree:
             and (record.get("type") == "attachment" or bool(typed_text(record)))
         )
         return "" if rewound or not self.nodes else self.nodes[-1].uuid
+
+
+def _is_planning(record: Record, was_planning: bool) -> bool:
+    """A prompt names its mode, unless it was sent while the assistant worked."""
+    if mode := string(record, "permissionMode"):
+        return mode == "plan"
+    return was_planning and mapping(record, "attachment").get("type") != "plan_mode_exit"
 
 
 def _kind(record: Record) -> Kind:

@@ -2,6 +2,7 @@
 
 import re
 
+from ..commands import OUR_COMMAND
 from ..fields import Record, blocks, mapping, string, texts
 from .additions import without_additions
 
@@ -16,7 +17,7 @@ MACHINE_FLAGS = (
     "planContent",
 )
 
-COMMAND = re.compile(r"<(?:command-(?:name|message|args)|bash-input)>|/[\w:-]+\Z")
+COMMAND = re.compile(rf"<(?:command-(?:name|message|args)|bash-input)>|/[\w:-]+\Z|{OUR_COMMAND.pattern}")
 # How a text starts that stands in place of the person's words.
 NOT_TYPED = re.compile(
     r"<(?:local-command-\w+|bash-std\w+|task-notification|(?:teammate|cross-session)-message)[\s>]"

@@ -1,0 +1,78 @@
+"""A log packed as Zstandard frames: DSH appends one for each write, and Codex packs old rollouts whole."""
+
+import io
+import sys
+from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+READ_BYTES = 16 << 10
+UNPACK_BYTES = 1 << 20
+# A log may unpack to so many times its size, but always to the first of these and never past the second.
+MOST_TIMES = 200
+LIMIT_RANGE = (32 << 20, 1 << 30)
+
+
+class Extent(NamedTuple):
+    size: int
+    """How many bytes the whole frames at the start of the file unpack to."""
+    fault: Literal["unfinished_frame", "damaged_frame", "too_large"] | None
+
+
+def measure(file: BinaryIO) -> Extent:
+    """Check each frame without keeping its text."""
+    limit = min(max(file.seek(0, io.SEEK_END) * MOST_TIMES, LIMIT_RANGE[0]), LIMIT_RANGE[1])
+    file.seek(0)
+    whole = size = 0
+    data = b""
+    while data := data or file.read(READ_BYTES):
+        frame = zstd.ZstdDecompressor()
+        while not frame.eof:
+            if frame.needs_input and not (data := data or file.read(READ_BYTES)):
+                return Extent(whole, "unfinished_frame")
+            try:
+                size += len(frame.decompress(data, UNPACK_BYTES))
+            except zstd.ZstdError:
+                return Extent(whole, "damaged_frame")
+            if size > limit:
+                return Extent(whole, "too_large")
+            data = b""
+        whole, data = size, frame.unused_data
+    return Extent(whole, None)
+
+
+def unpacked(file: BinaryIO, size: int) -> BinaryIO:
+    """At most the first `size` bytes of the text, unpacked as they are read. A bad frame ends it."""
+    file.seek(0)
+    return io.BufferedReader(_Text(file, size))
+
+
+class _Text(io.RawIOBase):
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        self._text = zstd.ZstdFile(file)
+        self._size = size
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        return self._text.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._text.tell()
+
+    def readinto(self, buffer: "WriteableBuffer", /) -> int:
+        room = memoryview(buffer)[: max(self._size - self.tell(), 0)]
+        try:
+            return self._text.readinto1(room) if room else 0
+        except (zstd.ZstdError, EOFError):
+            return 0

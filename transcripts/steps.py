@@ -1,0 +1,102 @@
+"""A conversation as steps that belong to no host, and the turns that they add up to."""
+
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from .commands import OUR_COMMAND
+from .log import Log
+from .turn import Turn
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A message in the person's place. It ends the turn before it, and opens one if they typed any of it."""
+
+    id: str
+    typed: str
+    time: datetime | None
+
+    def is_new(self, handled: Container[str]) -> bool:
+        return bool(self.typed) and not OUR_COMMAND.match(self.typed) and self.id not in handled
+
+
+@dataclass(frozen=True)
+class Work:
+    """Something that the assistant said or did."""
+
+    text: str = ""
+    call: str = ""
+    wrote: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mode:
+    """A turn has the mode in force when the assistant starts on it. Hosts log it before or after the prompt."""
+
+    is_read_only: bool
+
+
+@dataclass(frozen=True)
+class Rewind:
+    prompts: int
+
+
+class Start:
+    """The host starts the assistant anew, which may be for something other than a prompt."""
+
+
+Step = Prompt | Work | Mode | Rewind | Start
+
+
+@dataclass
+class _Exchange:
+    prompt: Prompt
+    answers: str
+    is_read_only: bool
+    work: list[Work] = field(default_factory=list)
+
+    def turn(self, conversation: str) -> Turn:
+        return Turn(
+            id=self.prompt.id,
+            typed=self.prompt.typed,
+            conversation=conversation,
+            time=self.prompt.time,
+            answers=self.answers,
+            reply="\n\n".join(step.text for step in self.work if step.text),
+            calls=tuple(step.call for step in self.work if step.call),
+            wrote=tuple(dict.fromkeys(path for step in self.work for path in step.wrote if path)),
+            is_read_only=self.is_read_only,
+        )
+
+
+def assemble(steps: Iterable[Step], log: Log, conversation: str, handled: Container[str]) -> Iterator[Turn]:
+    """The turns that still stand and are not yet handled."""
+    exchanges: list[_Exchange] = []
+    current: _Exchange | None = None
+    last_text, is_read_only, rewound = "", False, 0
+    for step in steps:
+        match step:
+            case Prompt():
+                exchanges.append(_Exchange(step, last_text, is_read_only))
+                current = exchanges[-1] if step.is_new(handled) else None
+            case Work():
+                last_text = step.text or last_text
+                if current:
+                    current.work.append(step)
+            case Mode():
+                is_read_only = step.is_read_only
+                if current and not current.work:
+                    current.is_read_only = is_read_only
+            case Rewind():
+                current = None
+                for _ in range(min(step.prompts, len(exchanges))):
+                    dropped = exchanges.pop()
+                    last_text = dropped.answers
+                    rewound += dropped.prompt.is_new(handled)
+            case Start():
+                current = None
+    if rewound:
+        log.note("rewound", count=rewound)
+    new = {exchange.prompt.id: exchange for exchange in exchanges if exchange.prompt.is_new(handled)}
+    return (exchange.turn(conversation) for exchange in new.values())
