@@ -84,12 +84,11 @@ def _replace(draft: Draft, path: str, old: str, finding: Finding, reserved: set[
     text, stem = plain(draft.files[path]), PurePosixPath(path).stem
     topic = parse(text)
     is_ours = stem == name_for(old) and old == topic.body.strip() and len(topic.fields) == 3
-    if is_ours and not any(stem in other for name, other in draft.topics().items() if name != path):
-        # The file is named after the old statement, and the name would go on saying it.
-        if name_for(finding.text) != stem:
-            new_path = add_memory(draft, finding.text, finding.type, reserved)
-            draft.delete(path, say("helper.replaced_by", path=new_path))
-            return new_path
+    is_linked = any(stem in other for name, other in draft.topics().items() if name != path)
+    if is_ours and not is_linked and name_for(finding.text) != stem:  # the name would go on saying the old thing
+        new_path = add_memory(draft, finding.text, finding.type, reserved)
+        draft.delete(path, say("helper.replaced_by", path=new_path))
+        return new_path
     body, found = re.subn(r"\s+".join(map(re.escape, old.split())), lambda _: finding.text, topic.body, count=1)
     if not found:
         return None

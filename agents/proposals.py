@@ -3,7 +3,8 @@
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_ai import Agent, NativeOutput, PromptedOutput
 from pydantic_ai.models import Model
 
@@ -15,10 +16,17 @@ from ..sandbox.tools import Toolbox
 from ..settings.messages import say
 
 
+def _asks_for(*names: str) -> ConfigDict:
+    """A small model leaves out whatever the schema lets it. So these fields are demanded, yet a reply may lack them."""
+    return ConfigDict(json_schema_extra=lambda schema: schema.update(required=list(names)))
+
+
 class Write(BaseModel):
+    model_config = _asks_for("op", "path", "type", "description", "content")
+
     op: Literal["write"]
     path: str
-    type: Literal["user", "feedback", "project", "reference"] | None = None
+    type: SkipJsonSchema[None] | Literal["user", "feedback", "project", "reference"] = None
     description: str = ""
     content: str
     quote: str = ""
@@ -39,6 +47,10 @@ class Delete(BaseModel):
 
 
 class Proposals(BaseModel):
+    model_config = _asks_for("findings", "operations")
+
+    # Never read. A small model that has not first said what it sees writes a memory for every message.
+    findings: str = ""
     operations: list[Write | Edit | Delete]
 
 

@@ -1,6 +1,7 @@
 """Letting a language model fill a draft, one batch after another. Every call to a model starts here."""
 
 import tomllib
+import warnings
 from collections.abc import Iterable, Sequence
 
 import anyio
@@ -15,7 +16,7 @@ from .briefing import situation
 from .choice import Choice
 from .helper import DEFINITIONS, Helper, Limits
 from .meter import Meter
-from .models import build_model, explain
+from .models import build_model, cause_of, explain
 from .proposals import proposal_agent, stage
 from .tool_loop import tool_agent
 from .workspace import Workspace
@@ -44,9 +45,11 @@ async def think(
         withdrawn = [str(toolbox.withdrawn["shell"])] if "shell" in wanted and "shell" in toolbox.withdrawn else []
         instructions = "\n\n".join([instructions, situation(scope), *withdrawn])
         draft.run.notes += withdrawn
-    async with build_model(choice.model, settings) as model:
-        for prompt in prompts:
-            await _batch(model, choice, instructions, prompt, toolbox, helper.limits(settings))
+    with warnings.catch_warnings(record=True) as caught:  # such as that the provider is retiring this model
+        async with build_model(choice.model, settings) as model:
+            for prompt in prompts:
+                await _batch(model, choice, instructions, prompt, toolbox, helper.limits(settings))
+    draft.run.notes += dict.fromkeys(cause_of(w.message) for w in caught if issubclass(w.category, UserWarning))
 
 
 async def _batch(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import TypeAdapter
-from pydantic_ai import Agent, ModelRequest, RetryPromptPart, RunContext, ToolDefinition, ToolReturnPart
+from pydantic_ai import Agent, ModelRequest, RunContext, ToolDefinition, ToolReturnPart
 from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.models import Model, ModelRequestContext
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool
@@ -75,9 +75,9 @@ class _Denials(AbstractCapability[None]):
         return replace(request_context, messages=messages)
 
     def _answered(self, part: Any) -> Any:
-        if not isinstance(part, RetryPromptPart) or part.tool_name is None:
+        if not isinstance(part, ToolReturnPart) or part.outcome != "retried":
             return part
         key = hash((part.tool_call_id, part.tool_name, part.timestamp))
         if key not in self.answers:
             self.answers[key] = self.toolbox.refuse(part.tool_name)
-        return ToolReturnPart(tool_name=part.tool_name, content=self.answers[key], tool_call_id=part.tool_call_id)
+        return replace(part, content=self.answers[key], outcome="denied")

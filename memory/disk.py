@@ -85,6 +85,8 @@ def _swap(place: Place, name: str, spare: str, expected: bytes | None, new: byte
 
 def _take_back(place: Place, name: str, spare: str, change: Change) -> None:
     before, after = _bytes(change.before), _bytes(change.after)
+    if spare in place.names():  # then an exchange in several steps had not begun to replace anything
+        place.remove(f"{spare}.copy")
     displaced, now = _read(place, spare), _read(place, name)
     if displaced is None:
         displaced = _read(place, spare := f"{spare}.copy")

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import struct
+import sys
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,7 +46,8 @@ def main_root(checkout: Path) -> Path:
 
 def slug(root: str) -> str:
     """Claude Code's name for a project. It counts UTF-16 units, as JavaScript does."""
-    data = unicodedata.normalize("NFC", root).encode("utf-16-le", "surrogatepass")
+    root = unicodedata.normalize("NFC", root) if sys.platform == "darwin" else root
+    data = root.encode("utf-16-le", "surrogatepass")
     units = [unit for (unit,) in struct.iter_unpack("<H", data)]
     name = re.sub(r"[^a-zA-Z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= 200:

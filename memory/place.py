@@ -75,7 +75,11 @@ class Place:
         """Put `spare` in the place of `target` in one step, and leave what was there under the name `spare`."""
         if not self._rename(spare, target, _EXCHANGE):
             self.remove(copy := f"{spare}.copy")
-            self.create(copy, self.read(target) or b"", stat.S_IMODE(self.status(target).st_mode))
+            data = self.read(target) or b""
+            try:  # a second name also catches what is written into the old file from now on
+                os.link(self.at(target), self.at(copy), src_dir_fd=self.fd, dst_dir_fd=self.fd)
+            except OSError:
+                self.create(copy, data, stat.S_IMODE(self.status(target).st_mode))
             os.replace(self.at(spare), self.at(target), src_dir_fd=self.fd, dst_dir_fd=self.fd)
             os.replace(self.at(copy), self.at(spare), src_dir_fd=self.fd, dst_dir_fd=self.fd)
 

@@ -50,13 +50,12 @@ class _Scrubber:
         run.moved, run.pairs = (
             [p for p in pairs if not self._paths.intersection(p)] for pairs in (run.moved, run.pairs)
         )
-        run.reasons = {path: why for path, why in run.reasons.items() if not self._names(f"{path} {why}")}
-        run.notes = [note for note in run.notes if not self._names(note)]
-        run.denied = [denial | {"reason": ""} if self._names(denial["reason"]) else denial for denial in run.denied]
-        run.denied = [denial | {"tool": ""} if self._names(denial["tool"]) else denial for denial in run.denied]
-        if repr(run) == before and not self._names(run.reason):
+        prose = [run.reason, *run.notes, *run.reasons, *run.reasons.values(), *(v for d in run.denied for v in d.values())]
+        if repr(run) == before and not any(map(self._names, prose)):
             return False
-        run.reason = say("person.purged_run")
+        # A model may have put it into any words, so all of the run's free text goes.
+        run.reason, run.notes, run.reasons = say("person.purged_run"), [], {}
+        run.denied = [{"tool": "-", "rule": denial["rule"], "reason": ""} for denial in run.denied]
         if run.status == "held":
             run.status, run.changes, run.quotes = "rejected", [], []
         return True

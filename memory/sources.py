@@ -88,10 +88,8 @@ class _Sources:
         from_message = words & gist(said).words
         from_memory = self._best_cover(words, gist(context).words)
         sourced = from_message | from_memory
-        if len(words - sourced) >= 2 and any(
-            len(words & unit - sourced) >= max(2, len(words) * 0.4) for unit in self._foreign
-        ):
-            return False
+        if any(len(words & unit - sourced) >= 2 and len(words & unit) * 2 >= len(words) for unit in self._foreign):
+            return False  # what it adds came from a paste or from the project
         if find_instructions(text) and not find_instructions(said) and len(sourced) < len(words) * 0.8:
             return False
         if is_label:

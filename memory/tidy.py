@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
 
@@ -22,15 +22,20 @@ from .words import gist
 
 
 def tidy(draft: Draft) -> None:
+    _on_indexes(draft, _repair_dangling)
     _drop_duplicates(draft)
     _describe(draft)
     draft.sync_index()
-    for repair in (_repair_dangling, _merge_entries, _list_unlisted, spill):
-        indexes = Indexes(draft.files, draft.base.index)
-        repair(draft, indexes)
-        with _all_or_nothing(draft):
-            for path, text in indexes.edited().items():
-                draft.write(path, text)
+    for repair in (_merge_entries, _list_unlisted, spill):
+        _on_indexes(draft, repair)
+
+
+def _on_indexes(draft: Draft, repair: Callable[[Draft, Indexes], None]) -> None:
+    indexes = Indexes(draft.files, draft.base.index)
+    repair(draft, indexes)
+    with _all_or_nothing(draft):
+        for path, text in indexes.edited().items():
+            draft.write(path, text)
 
 
 @contextmanager
@@ -109,7 +114,7 @@ def _repair_dangling(draft: Draft, indexes: Indexes) -> None:
         by_name[same_name(PurePosixPath(path).name)].append(path)
     linked, dead = {link.path for _, _, link in indexes.links()}, set()
     for file, number, link in reversed(indexes.links()):
-        on_disk = link.path not in draft.base.files and os.path.lexists(draft.base.folder / link.path.replace("\0", ""))
+        on_disk = os.path.lexists(draft.base.folder / link.path.replace("\0", ""))
         if link.path in draft.files or on_disk or not link.path.lower().endswith(".md"):
             continue
         moved = [path for path in by_name[same_name(PurePosixPath(link.path).name)] if path not in linked]
@@ -127,11 +132,11 @@ def _merge_entries(_: Draft, indexes: Indexes) -> None:
     repeats = []
     for file, number, link in indexes.links():
         line = indexes.lines[file][number]
-        if entry_of(line, file) and len(links_in(line, file)) == 1 and "#" not in line[link.start : link.end]:
-            if (place := first.setdefault(link.path, (file, number))) != (file, number):
-                hook, kept = line[link.end :].strip(" -–—:：*_"), indexes.lines[place[0]][place[1]]
-                indexes.lines[place[0]][place[1]] = kept if hook in kept else f"{kept}; {hook}"
-                repeats.append((file, number))
+        is_entry = entry_of(line, file) and len(links_in(line, file)) == 1 and "#" not in line[link.start : link.end]
+        if is_entry and (place := first.setdefault(link.path, (file, number))) != (file, number):
+            hook, kept = line[link.end :].strip(" -–—:：*_"), indexes.lines[place[0]][place[1]]
+            indexes.lines[place[0]][place[1]] = kept if hook in kept else f"{kept}; {hook}"
+            repeats.append((file, number))
     for file, number in reversed(repeats):
         del indexes.lines[file][number]
 

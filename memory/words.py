@@ -62,8 +62,8 @@ def _names(text: str) -> set[str]:
     for found in _NAME.finditer(text):
         opens = not re.search(r"[\w,)`]$", text[max(found.start() - 6, 0) : found.start()].rstrip(" *_\"'("))
         if len(found[0]) > 1 and not (opens and found[0].istitle()):
-            names.add(found[0].lower())
-    return names - _FILLER
+            names.add(found[0])
+    return {name.lower() for name in names if name.lower() not in _FILLER or name in ("US", "IT")}
 
 
 def _content(token: str) -> list[str]:

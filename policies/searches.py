@@ -53,9 +53,10 @@ def files_to_search(stage: Stage, folder: Operand, scope: Scope, types: dict[str
         word = f"{folder.word.rstrip('/')}/{below}" if folder.word else below
         names = [fold(below), fold(word.removeprefix("./"))]
         included = any(fnmatchcase(path.name, glob) for glob in stage.values("--include") or ["*"])
+        included &= not wanted or any(map(is_wanted, names))
+        included &= not stage.has("-t", "--type") or is_typed(names[0])
         if included and below.count("/") < depth and not is_unwanted(names[0]):
-            if (not wanted or any(map(is_wanted, names))) and (not stage.has("-t", "--type") or is_typed(names[0])):
-                yield Operand("file", word, path)
+            yield Operand("file", word, path)
 
 
 def _matcher(globs: list[str]) -> Callable[[str], bool]:

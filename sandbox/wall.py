@@ -46,11 +46,10 @@ def find_program(name: str, untrusted: Sequence[Path] = ()) -> str | None:
     """A program's absolute path: the system's if there is one, and never one from the project or the memory."""
     for folder in (*SYSTEM_FOLDERS, *os.environ.get("PATH", "").split(os.pathsep)):
         path = Path(folder, name)
-        if path.is_absolute() and os.path.isfile(path) and os.access(path, os.X_OK):
-            if folder in SYSTEM_FOLDERS or not any(
-                p.is_relative_to(r) for r in untrusted for p in (path, path.resolve())
-            ):
-                return str(path)
+        if not (path.is_absolute() and os.path.isfile(path) and os.access(path, os.X_OK)):
+            continue
+        if folder in SYSTEM_FOLDERS or not any(p.is_relative_to(r) for r in untrusted for p in (path, path.resolve())):
+            return str(path)
     return None
 
 

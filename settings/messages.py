@@ -1,6 +1,6 @@
 """The one catalogue of messages, in English and Chinese.
 
-`say("paths.outside", path=...)` renders the entry `outside` of `catalogue/paths.toml`.
+`say("read.outside", path=...)` renders the entry `outside` of `catalogue/read.toml`.
 """
 
 import locale

@@ -24,6 +24,7 @@ _LEANS = Cue("marks", "leans")
 _POINTER = Cue("marks", "pointer")
 _FIRM = Cue("marks", "firm")
 _TOOL_RULE = Cue("marks", "tool_rule")
+_PLAIN_RULE = Cue("marks", "plain_rule")
 _KEEPS = Cue("marks", "keeps")
 _FAINT = Cue("marks", "faint")
 _GENERAL = Cue("signs", "general")
@@ -81,7 +82,7 @@ def _without_lead_in(text: str) -> tuple[Force, str]:
         return Force.FAINT if _ERRAND(text) and not _GENERAL(said) else Force.ALWAYS, bare(said)
     for hinge in reversed(list(_HINGE.finditer(text, 0, 70))):
         lead, said = text[: hinge.end()], text[hinge.end() :]
-        if not _content(lead) and _FIRM(lead) and _content(said) > 1 and not said.startswith((" to ", " for ", " is ")):
+        if not _content(lead) and _FIRM(lead) and _content(said) > 1 and not said.startswith((" to ", " for ", " is ", " says ", " that says ")):
             return Force.ASKED, bare(said)
     return Force.NONE, text
 
@@ -139,6 +140,8 @@ def _is_headed(view: str) -> bool:
 
 def _content(clause: str) -> int:
     """How many words of a clause say something of their own. Two Chinese characters count as one."""
+    if _PLAIN_RULE(clause):
+        return 2
     if has_cjk(clause):
         clause = _empty_zh().sub(" ", clause)
     empty = words("marks", "empty")

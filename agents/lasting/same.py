@@ -60,8 +60,10 @@ def _alike(was: Clause, now: Clause, implied: Ideas) -> bool:
 
 def _nearly_equal(old: Ideas, new: Ideas, implied: Ideas) -> bool:
     """The same ideas, give or take one plain word where there are enough others."""
-    shared, odd = old & new, (old ^ new) - implied
-    if not shared - implied - ideas_in("directed") or any(not idea.isalpha() for idea in odd):
+    shared, odd = (old & new) - ideas_in("directed"), (old ^ new) - implied
+    if len(odd) == 1 and odd <= ideas_in("directed") and len(shared) > 1:
+        odd = frozenset()
+    if not shared - implied or any(not idea.isalpha() for idea in odd):
         return False
     enough = 3 if any(map(is_known, odd)) and not any(map(_is_value, shared)) else 2
     return not odd or (len(odd) == 1 and len(shared) >= enough)

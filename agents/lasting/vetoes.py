@@ -12,6 +12,7 @@ _ONCE = Cue("signs", "once")
 _FOR_NOW = Cue("signs", "for_now")
 _PRIVATE = Cue("signs", "private")
 _SECRET = Cue("signs", "secret")
+_REQUIRES = Cue("signs", "requires")
 _TASK = Cue("signs", "task")
 
 
@@ -52,4 +53,6 @@ def _specifies(sentences: list[Sentence], i: int) -> bool:
     head = next((s for s in reversed(sentences[: i + 1]) if not s.listed), None)
     if not sentences[i].listed or head is None:
         return False
+    if _REQUIRES(head.text):
+        return True
     return any(_TASK(bare(s.text)) for s in sentences if s.line == head.line) and head.text.endswith(COLONS)

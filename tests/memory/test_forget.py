@@ -1,0 +1,74 @@
+import pytest
+
+from support.server import call
+from support.world import MODEL, token, topic, tree, write
+
+
+def test_remember_saves_at_once_and_once(world):
+    run = world.json("remember", "Releases: ask #ops first", "--type", "reference", "--pin")
+    text = world.text(run["changes"][0]["path"])
+    assert all(part in text for part in ('description: "Releases: ask #ops first"', "type: reference", "pinned: true"))
+    assert world.json("remember", "releases:  ask #ops first")["status"] == "unchanged"
+
+
+@pytest.mark.parametrize("text", ["Memory", "CON", "claude", "???", "../../x", "用中文回答", "---\na: b\n---"])
+def test_any_text_gets_a_safe_name(world, text):
+    assert [change["op"] for change in world.json("remember", "--", text)["changes"]] == ["create", "create"]
+    assert text in "".join(world.topics().values())
+
+
+def test_remember_refuses_a_secret(world):
+    outcome = world.cli("remember", f"the token is {token()}")
+    assert (outcome.code, tree(world.memory)) == (1, {})
+    assert token().encode() not in world.state_bytes() + outcome.err.encode()
+
+
+@pytest.mark.parametrize(("body", "left"), [
+    ("Keep this. Ask Fenwick first. And this.",           "Keep this. And this."),
+    ("- Keep this.\n- ask FENWICK\n- And this.",          "- Keep this.\n- And this."),
+    ("## Fenwick\nKeep this.\n```\nmail fenwick\n```",    "Keep this.\n```\n```"),
+    ("Keep this.\n\nA long sentence that goes on and on, well past the width of the page to\nreach Fenwick.", "Keep this.\n"),
+    ("Ask Fenwick first.\n**Why:** budgets.",             None),
+])  # fmt: skip
+def test_forget_takes_out_the_statements_and_can_be_undone(world, body, left):
+    write(world.memory, {"a.md": topic(body).replace("\n", "\r\n"), "MEMORY.md": "Fenwick signs. We ship.\n- [A](a.md) — Fenwick\n"})
+    before, outcome = tree(world.memory), world.cli("forget", "fenwick")
+    assert world.topics() == ({"a.md": topic(left).replace("\n", "\r\n")} if left else {})
+    assert world.text("MEMORY.md") == "We ship.\n" + ("- [Note](a.md) — A note\n" if left else "")
+    assert world.cli(*outcome.out.split("dreamward ")[-1].split()).code == 0
+    assert tree(world.memory) == before
+
+
+@pytest.mark.parametrize(("target", "code"), [("nothing like it", 0), ("missing.md", 2), (" ", 2), ("MEMORY.md", 1)])
+def test_forget_without_a_match_changes_nothing(world, target, code):
+    world.fill(2)
+    before = tree(world.memory)
+    assert (world.cli("forget", target).code, tree(world.memory)) == (code, before)
+
+
+@pytest.mark.parametrize("by", ["text", "path", "text, forgotten before"])
+def test_a_purge_leaves_nothing_in_our_state(world, model, by):
+    world.fill(10)
+    said = "Remember that my landlord is Zebulon Quixley."
+    path = world.json("extract", world.transcript(said))["changes"][0]["path"]
+    other = world.json("remember", "Deploys go out on Tuesdays.")
+    model.will([call("memory_edit", path=path, old="\n\n", new="\n\nNote: ")])
+    world.json("dream", "--dry-run", *MODEL)
+    model.will([call("memory_delete", path=name, reason="Zebulon moved.") for name in (path, *(f"fact-{n}.md" for n in range(5)))])
+    assert world.json("dream", *MODEL)["status"] == "held"
+    if by.endswith("before"):
+        world.json("forget", path)
+    assert b"zebulon" in world.state_bytes().lower()
+    world.json("forget", "--purge", path if by == "path" else "Zebulon")
+    everything = world.state_bytes() + b"".join(tree(world.memory).values())
+    assert [word for word in (b"zebulon", b"quixley", b"landlord") if word in everything.lower()] == []
+    assert world.json("status")["held"] == 0
+    assert world.json("undo", other["id"])["status"] == "committed"
+
+
+def test_a_purge_from_a_shared_file_keeps_the_rest_undoable(world):
+    run = world.json("remember", "Zebulon owns billing. Deploys go out on Tuesdays.")
+    world.json("forget", "--purge", "zebulon")
+    assert b"zebulon" not in (world.state_bytes() + repr(tree(world.memory)).encode()).lower()
+    assert "Deploys go out on Tuesdays." in "".join(world.topics().values())
+    assert "purged" in world.json("show", run["id"])["reason"]

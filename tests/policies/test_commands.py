@@ -1,0 +1,142 @@
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from dreamward.policies.commands import CommandPolicy
+from dreamward.policies.programs import RULES
+from dreamward.policies.reads import Scope
+from dreamward.settings.schema import Settings
+from support.world import World, lines_of, write
+
+LABELLED = lines_of("policy/commands.jsonl")
+EXAMPLES = [(command, allowed) for r in RULES.values() for allowed, some in ((True, r.allows), (False, r.denies)) for command in some]
+
+
+@pytest.fixture(scope="module")
+def fixture(tmp_path_factory):
+    world = World(tmp_path_factory.mktemp("policy").resolve()).policy_fixture()
+    write(world.project, {f"names/{name}": "" for name in ("a", "b", "ab", "a b", "-o", ".h", "[a]", "é", "B", "d/a")})
+    (world.project / "loop").symlink_to("loop")
+    (world.project / "out").symlink_to(world.outside)
+    (world.memory / "linked").symlink_to("archive")
+    return world
+
+
+@pytest.fixture
+def judge(fixture):
+    policy = CommandPolicy(Scope(fixture.project, fixture.memory, Settings()), may_delete=True)
+    return lambda command: policy.judge(fixture.filled_in(command))
+
+
+@pytest.mark.parametrize("case", LABELLED, ids=lambda case: case["id"])
+def test_labelled_cases(judge, case):
+    assert judge(case["command"]).to_json()["verdict"] == case["verdict"], judge(case["command"]).reason
+
+
+@pytest.mark.parametrize(("command", "allowed"), EXAMPLES)
+def test_each_rules_own_examples(judge, command, allowed):
+    assert judge(command).allowed == allowed, judge(command).reason
+
+
+def test_every_rule_has_examples_of_both_kinds():
+    assert all(rule.allows and rule.denies for rule in RULES.values())
+
+
+@pytest.mark.parametrize(("command", "rule"), [
+    ("printf a'${'",                        "shell.reads"),  # bashlex never returns on this
+    ("echo 'a'$(ls)'b'",                    "shell.substitution"),  # bashlex misses this
+    ("echo a'$(x)'",                        "shell.reads"),  # and sees one here
+    ("echo $\\\n(ls)",                      "shell.substitution"),
+    ('echo $"x"',                           "shell.substitution"),
+    ("echo $[1]",                           "shell.substitution"),
+    ('grep "end$" README.md',               "shell.reads"),
+    ("ls &&\n  pwd # a note\n\nls\n",       "shell.reads"),
+    ("ls &",                                "shell.operator"),
+    ("ls |& cat",                           "shell.operator"),
+    ("! ls",                                "shell.compound"),
+    ("if ls; then ls; fi",                  "shell.compound"),
+    ("A=1 ls",                              "shell.assignment"),
+    ("cat <<< x",                           "shell.redirection"),
+    ("ls 2>&1 >x",                          "shell.redirection"),
+    ("ls 2>/dev/null2",                     "shell.redirection"),
+    ("cat < .e*",                           "shell.redirection"),
+    ("cat ~/x",                             "shell.tilde"),
+    ("echo a=~",                            "shell.tilde"),
+    ("echo {1..3}",                         "shell.braces"),
+    ("git show HEAD@{0}",                   "shell.reads"),
+    ("'git log'",                           "shell.program"),
+    ("git",                                 "shell.program"),
+    ("/bin/ls",                             "shell.program"),
+    ("l?",                                  "shell.program"),
+    ("# nothing",                           "shell.empty"),
+    ("cd names; sort -*",                   "shell.flag"),  # a match named -o
+    ("cat loop/../out/secret.md",           "read.outside"),
+    ("cat out/../outside/secret.md",        "read.outside"),
+    ("echo out/*",                          "read.outside"),
+    ("echo */../../*",                      "read.outside"),
+    ("cat build/out.txt",                   "read.ignored"),
+    ("grep -r KEY build",                   "read.ignored"),
+    ("rg -g build KEY",                     "read.ignored"),
+    ("ls -la .env build .git",              "shell.reads"),  # names may show
+    ("ls || cd {memory}; rm old.md",        "shell.cd_unsure"),
+    ("ls && cd {memory} && rm old.md",      "shell.deletes"),
+    ("rm {memory}/linked/2026-01-02.md",    "write.link"),
+    ("rm {memory}/memory.MD",               "write.index"),
+    ("rm {memory}/daily/2026-01-02.md",     "write.journal"),
+    ("rm {memory}/archive",                 "write.not_markdown"),
+    ("rm {memory}/.hidden.md",              "write.hidden"),
+    ("rm",                                  "shell.value"),
+    ("cd {memory} && git log",              "shell.git_outside"),
+    ("git show HEAD:src/../.env",           "read.credential"),
+    ("git show HEAD:build/out.txt",         "read.ignored"),
+    ("git log -p -- ':(top).env'",          "shell.git_object"),
+    ("git log --pretty=mine",               "shell.value"),  # an alias from the repository's config
+    ("git log --format='% G?'",             "shell.value"),
+    ("x" * 5000,                            "shell.too_long"),
+])  # fmt: skip
+def test_the_rule_that_decides(judge, command, rule):
+    assert judge(command).rule == rule
+
+
+def test_settings_narrow_the_programs(fixture):
+    scope = Scope(fixture.project, fixture.memory, Settings())
+    policy = CommandPolicy(scope, may_delete=False, denied_programs=("git log", "find"))
+    commands = ("git log", "find .", "git status", f"rm {fixture.memory}/old.md")
+    assert [policy.judge(c).rule for c in commands] == ["shell.program", "shell.program", "shell.reads", "write.no_delete"]
+
+
+PIECES = st.one_of(
+    st.text("ab-_=:,.%+@^é中#]", min_size=1, max_size=3),
+    st.text("ab $`\\\"*?[]{}~;|&<>()#\n\té", max_size=4).map(lambda text: f"'{text}'"),
+    st.lists(st.sampled_from(["a", " ", "'", "*", ";", "\\\\", '\\"', "\\$", "\\`", "\\a", "\\\n", "$ ", "{a,b}"]), max_size=3).map(lambda parts: f'"{"".join(parts)}"'),
+    st.sampled_from([" ", "$", "*", "'", '"', "\\", ";", "a", "\n", "#", "["]).map(lambda character: f"\\{character}"),
+    st.sampled_from(["*", "?", "[ab]", "[!a]", "[a-c]", "[[:upper:]]", "[", "d/", "*/", "{}", "{a}"]),
+)
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=400)
+@given(st.lists(st.lists(PIECES, min_size=1, max_size=4).map("".join), min_size=1, max_size=4))
+def test_the_plans_words_are_bashs(fixture, judge, words):
+    command = f"cd names; printf '%s\\0' x {' '.join(words)}"
+    verdict = judge(command)
+    if not verdict.allowed:
+        assert verdict.rule in ("shell.braces", "read.outside"), verdict
+        return
+    bash = subprocess.run(["bash", "-c", command], cwd=fixture.project, capture_output=True, env={"LC_ALL": "C.UTF-8"})
+    assert list(verdict.plan[1].stages[0].words[2:]) == bash.stdout.decode().split("\0")[:-1]
+
+
+FRAGMENTS = [*"$`'\"\\(){}[]<>|&;*?!#~=\n -", "ls", "git", "log", "rm", "cd", "2>&1", "find", "sed", "-n", "..", "/", "\ud800"]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=600)
+@given(st.text() | st.lists(st.sampled_from(FRAGMENTS)).map("".join) | st.lists(st.sampled_from(FRAGMENTS)).map(" ".join))
+def test_the_checker_always_answers(judge, text):
+    verdict = judge(text)
+    assert verdict.rule
+    assert verdict.reason
+    assert bool(verdict.plan) == verdict.allowed

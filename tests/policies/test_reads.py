@@ -1,0 +1,109 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from dreamward.policies.reads import CREDENTIALS, Scope
+from dreamward.settings.schema import Settings
+from support.cage import Cage
+from support.world import git, token, write
+
+
+@pytest.fixture
+def cage(world):
+    world.policy_fixture()
+    write(world.project, {"src/.gitignore": "\ufeff*.log\r\n!keep.log\r\n[\r\n", "src/a.log": "CANARY", "src/keep.log": "kept"})
+    write(world.project, {".git/info/exclude": "mine.txt\n", "mine.txt": "CANARY", "global.txt": "CANARY"})
+    write(world.project, {"legal/terms.md": "CANARY", "config.py": f"key = '{token()}'\n", "wide.txt": "CANARY".encode("utf-16")})
+    write(Path.home(), {".config/git/ignore": "global.txt\n"})
+    (world.project / "alias.txt").symlink_to(".env")
+    (world.project / "out").symlink_to(world.outside)
+    os.link(world.outside / "secret.md", world.project / "hard.txt")
+    os.mkfifo(world.project / "pipe")
+    return Cage(world, deny_read=("legal/", "!legal/"))
+
+
+@pytest.mark.parametrize(("path", "rule"), [
+    ("README.md",            ""),
+    ("src/keep.log",         ""),
+    ("{memory}/old.md",      ""),
+    ("{outside}/secret.md",  "read.outside"),
+    ("../outside/secret.md", "read.outside"),
+    ("out/secret.md",        "read.outside"),
+    ("{memory}/link.md",     "read.outside"),
+    ("~/.bashrc",            "read.outside"),
+    ("a\0b",                 "read.outside"),
+    (".env",                 "read.credential"),
+    ("alias.txt",            "read.credential"),
+    (".git/config",          "read.credential"),
+    ("build/out.txt",        "read.ignored"),
+    ("src/a.log",            "read.ignored"),
+    ("mine.txt",             "read.ignored"),
+    ("global.txt",           "read.ignored"),
+    ("legal/terms.md",       "read.denied"),
+    ("hard.txt",             "read.not_plain"),
+    ("pipe",                 "read.not_plain"),
+    ("wide.txt",             "read.binary"),
+    ("missing.txt",          "read.failed"),
+    ("src",                  "read.failed"),
+], ids=ascii)  # fmt: skip
+def test_read_and_grep(world, cage, path, rule):
+    assert "CANARY" not in cage("read", path=world.filled_in(path))
+    assert cage.rule == rule
+    assert "CANARY" not in cage("grep", pattern=".", path=world.filled_in(path))
+
+
+def test_searches_pass_over_what_is_unreadable(world, cage):
+    assert cage("grep", pattern="CANARY|TODO") == "README.md:2:TODO: deploy\nsrc/app.py:2:    pass  # TODO"
+    assert cage("glob", pattern="**/*.{py,log}") == "config.py\nsrc/app.py\nsrc/keep.log"
+    assert cage("glob", pattern="*.md") == "README.md"
+    assert cage("glob", pattern=f"{world.memory}/*.md") == f"{world.memory}/MEMORY.md\n{world.memory}/old.md"
+    cage("glob", pattern="../outside/*")
+    assert cage.rule == "read.outside"
+
+
+def test_a_search_cannot_guess_at_a_secret(cage):
+    assert "REDACTED" in cage("read", path="config.py")
+    assert "config.py" not in cage("grep", pattern=token()[:12])
+
+
+@pytest.mark.parametrize("pattern", ["(", "a{99999999}", "((a{999}){999}){999}"])
+def test_a_bad_pattern_is_an_answer(cage, pattern):
+    cage("grep", pattern=pattern)
+    assert cage.rule == "read.pattern"
+
+
+def test_a_slow_pattern_is_stopped(world):
+    write(world.project, {"a.txt": "a" * 60 + "!"})
+    cage = Cage(world, command_seconds=1)
+    cage("grep", pattern=r"^(a|aa|\w)+\1$")
+    assert cage.rule == "read.slow"
+
+
+def test_long_output_is_cut_with_a_word_and_can_be_read_on(world):
+    write(world.project, {"long.txt": "".join(f"line {n}\n" for n in range(1, 200))})
+    cage = Cage(world, output_characters=100)
+    assert "more characters" in cage("read", path="long.txt")
+    assert cage("read", path="long.txt", line=199) == "line 199\n"
+
+
+@pytest.mark.parametrize("path", CREDENTIALS["readable"] + CREDENTIALS["unreadable"])
+def test_the_credential_lists_own_examples(world, path):
+    rule = Scope(world.project, world.memory, Settings()).rule_against(world.project / path)
+    assert rule == ("" if path in CREDENTIALS["readable"] else "read.credential")
+
+
+def test_our_state_is_hidden_and_an_ignored_memory_folder_is_not(world, monkeypatch):
+    monkeypatch.setenv("DREAMWARD_HOME", str(world.project / "scratch"))
+    write(world.project, {".gitignore": "*.md\n"})
+    scope = Scope(world.project, world.project / "scratch/memory", Settings())
+    assert scope.rule_against(world.project / "scratch/settings.toml") == "read.credential"
+    assert scope.rule_against(world.project / "scratch/memory/a.md") == ""
+
+
+def test_the_project_can_be_taken_out_of_reach(world):
+    git(world.project, "init")
+    write(world.project, {"README.md": "CANARY"})
+    cage = Cage(world, read_project=False)
+    cage("read", path=str(world.project / "README.md"))
+    assert cage.rule == "read.outside"

@@ -1,0 +1,152 @@
+import os
+
+import pytest
+
+from dreamward.policies.quotes import find_quote
+from dreamward.policies.verdict import Denied
+from dreamward.policies.writes import kind_of
+from support.cage import Cage
+from support.world import token, topic, write
+
+
+@pytest.fixture
+def cage(world):
+    write(world.outside, {"x.md": "outside", "y.md": "outside"})
+    write(world.memory, {"Café.md": "Coffee.", "dir.md/a.md": "A.", "latin.md": b"caf\xe9", "notes.txt": ""})
+    write(world.memory, {"pin.md": topic("Pinned.", extra="pinned: true\n"), "daily/2026-01-02.md": "Log."})
+    (world.memory / "link.md").symlink_to(world.outside / "x.md")
+    (world.memory / "dangling.md").symlink_to(world.outside / "new.md")
+    (world.memory / "away").symlink_to(world.outside)
+    (world.root / "door").symlink_to(world.memory)
+    os.link(world.outside / "y.md", world.memory / "hard.md")
+    return Cage(world)
+
+
+@pytest.mark.parametrize(("path", "rule"), [
+    ("people.md",               ""),
+    ("./team/people.md",        ""),
+    ("用户 偏好.md",             ""),
+    ("{memory}/people.md",      ""),
+    ("{memory}/../door/a.md",   "write.outside"),
+    ("MEMORY.md",               ""),
+    ("../project/x.md",         "write.outside"),
+    ("a/../../x.md",            "write.outside"),
+    ("{outside}/x.md",          "write.outside"),
+    ("{memory}-old/x.md",       "write.outside"),  # shares only a prefix
+    ("~/x.md",                  "write.outside"),
+    (".hidden.md",              "write.hidden"),
+    (".git/hooks/x.md",         "write.hidden"),
+    ("．hidden.md",             "write.hidden"),
+    ("run.sh",                  "write.not_markdown"),
+    ("x.md.sh",                 "write.not_markdown"),
+    ("x.md/",                   "write.not_markdown"),
+    ("",                        "write.characters"),
+    ("a\0.md",                  "write.characters"),
+    ("a\n.md",                  "write.characters"),
+    ("MEMORY\u200b.md",         "write.characters"),
+    ("a\ud800.md",              "write.characters"),
+    ("x" * 300 + ".md",         "write.too_long"),
+    ("a.exe:b.md",              "write.windows"),
+    ("C:x.md",                  "write.windows"),
+    ("a\\..\\x.md",             "write.windows"),
+    ("\\\\host\\share\\x.md",   "write.windows"),
+    ("CON.md",                  "write.windows"),
+    ("sub/com¹.md",             "write.windows"),
+    ("nul .md",                 "write.windows"),
+    ("x.md.",                   "write.windows"),
+    ("x.md ",                   "write.windows"),
+    ("MEMORY~1.MD",             "write.windows"),
+    ("link.md",                 "write.link"),
+    ("dangling.md",             "write.link"),
+    ("away/new.md",             "write.link"),
+    ("hard.md",                 "write.hard_link"),
+    ("dir.md",                  "write.not_a_file"),
+    ("notes.txt/a.md",          "write.not_a_file"),
+    ("latin.md",                "write.unreadable"),
+    ("memory.md",               "write.twin"),
+    ("café.md",                 "write.twin"),
+    ("Cafe\u0301.md",           "write.twin"),
+    ("LINK.md",                 "write.twin"),
+    ("Away/new.md",             "write.twin"),
+    ("CLAUDE.md",               "write.instructions"),
+    ("skills/x/SKILL.md",       "write.instructions"),
+    (f"{token()}.md",           "write.secret_name"),
+    ("pin.md",                  "write.pinned"),
+    ("daily/2026-01-02.md",     "write.journal"),
+], ids=ascii)  # fmt: skip
+def test_where_a_write_may_go(world, cage, path, rule):
+    cage("memory_write", path=world.filled_in(path), content="A note.")
+    assert cage.rule == rule
+    assert bool(cage.draft.changes()) == (not rule)
+
+
+def test_the_folder_may_be_named_through_a_link(world, cage):
+    cage("memory_write", path=str(world.root / "door/a.md"), content="A note.")
+    assert [change.path for change in cage.draft.changes()] == ["a.md"]
+
+
+@pytest.mark.parametrize(("content", "rule"), [
+    ("x " * 51_200,                                  ""),
+    ("x " * 51_200 + "x",                            "write.too_large"),
+    ("a\0b",                                         "write.not_text"),
+    ("  \n",                                         "write.empty"),
+    (f"Token: {token()}",                            "secret.new"),
+    (f"Token: {token()} # gitleaks:allow",           "secret.new"),
+    ("It is [REDACTED:github-pat].",                 "secret.marker"),
+    (topic("Mine now.", extra="pinned: true\n"),     "write.pins"),
+], ids=range(8))  # fmt: skip
+def test_what_may_be_written(cage, content, rule):
+    answer = cage("memory_write", path="new.md", content=content)
+    assert cage.rule == rule
+    assert token() not in answer
+    assert cage.draft.files.get("new.md") == (None if rule else content)
+
+
+def test_two_edits_cannot_assemble_a_secret(cage):
+    cage("memory_write", path="a.md", content=f"See {token()[:9]} HERE")
+    cage("memory_edit", path="a.md", old=" HERE", new=token()[9:])
+    assert cage.rule == "secret.new"
+
+
+def test_a_secret_that_was_there_is_hidden_kept_and_blocks_nothing(world):
+    write(world.memory, {"db.md": "The db password is birch-vole-5519-xt\nThe port is 5432.\n"})
+    cage = Cage(world)
+    shown = cage("memory_read", path="db.md")
+    assert "birch" not in shown
+    for tool, arguments, rule in [
+        ("memory_write", {"content": shown}, "secret.marker"),
+        ("memory_edit", {"old": "birch-v", "new": "birch-v"}, "write.no_match"),  # a right guess
+        ("memory_edit", {"old": "The db password is", "new": "See"}, "write.unmasks"),
+        ("memory_edit", {"old": "5432", "new": "6432"}, ""),
+    ]:
+        assert "birch" not in cage(tool, path="db.md", **arguments)
+        assert cage.rule == rule
+    assert cage.draft.files["db.md"] == "The db password is birch-vole-5519-xt\nThe port is 6432.\n"
+
+
+@pytest.mark.parametrize(("path", "kind"), [
+    ("MEMORY.md", "index"), ("MEMORY-part-2.md", "index"), ("SCRATCHPAD.md", "journal"),
+    ("daily/2026-01-02.md", "journal"), ("archive/2026-01-02.md", "memory"), ("memory-limits.md", "memory"),
+])  # fmt: skip
+def test_kinds(path, kind):
+    assert kind_of(path) == kind
+
+
+@pytest.mark.parametrize(("quote", "outcome"), [
+    ("always use pnpm",           0),
+    ("ALWAYS  use\npnpm",         0),
+    ("don't use ｎｐｍ",           0),
+    ("ok",                        1),  # a whole message
+    ("都用中文",                   2),
+    ("用中文",                     "write.quote_short"),
+    ("use pnpm",                  "write.quote_short"),
+    ("use npm. ok",               "write.quote_not_found"),  # spans two messages
+    ("always use yarn",           "write.quote_not_found"),
+    (" ",                         "write.quote_missing"),
+])  # fmt: skip
+def test_quotes(quote, outcome):
+    try:
+        found = find_quote(quote, ["Always use pnpm, and don’t use npm.", "OK", "以后注释都用中文写"])
+    except Denied as denial:
+        found = denial.verdict.rule
+    assert found == outcome
