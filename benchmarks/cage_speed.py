@@ -15,7 +15,14 @@ from dreamward.sandbox.job import Job
 from dreamward.sandbox.process import run_job
 from dreamward.sandbox.wall import find_program, kernel_wall
 
-FILES = ["project/README.md", "project/src/app.py", "project/.env", "memory/MEMORY.md", "memory/old.md", "memory/archive/2026-01-02.md"]
+FILES = [
+    "project/README.md",
+    "project/src/app.py",
+    "project/.env",
+    "memory/MEMORY.md",
+    "memory/old.md",
+    "memory/archive/2026-01-02.md",
+]
 
 
 def verdicts(scratch: Path) -> bool:

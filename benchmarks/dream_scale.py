@@ -24,7 +24,9 @@ def fill(folder: Path, count: int) -> None:
     for number in range(count):
         body = body if number % 20 == 1 else "\n".join(sentence() for _ in range(chance.randint(1, 6)))
         description = "" if number % 20 == 2 else f'description: "{sentence()}"\n'
-        (folder / f"note{number}.md").write_text(f"---\nname: note{number}\n{description}type: project\n---\n\n{body}\n")
+        (folder / f"note{number}.md").write_text(
+            f"---\nname: note{number}\n{description}type: project\n---\n\n{body}\n"
+        )
         index += [f"- [Note {number}](note{number}.md) - {sentence()}\n"] * (number % 20 != 3)
     (folder / "MEMORY.md").write_text("".join(index))
 
@@ -44,7 +46,9 @@ def main() -> bool:
     peak = max(run[1].megabytes for run in runs)
     report("200 memories", f"{small:.1f} s")
     report("2,000 memories", f"{large:.1f} s")
-    return report("ratio", f"{large / small:.1f}", "at most 15", large <= 15 * small) & report("peak memory", f"{peak:.0f} MB", "under 400", peak < 400)
+    return report("ratio", f"{large / small:.1f}", "at most 15", large <= 15 * small) & report(
+        "peak memory", f"{peak:.0f} MB", "under 400", peak < 400
+    )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ def main() -> bool:
     peak = max(cost.megabytes for cost in extracts)
     report("extract, one turn", f"{ours:.2f} s")
     report("import pydantic_ai", f"{theirs:.2f} s")
-    return report("ratio", f"{ours / theirs:.2f}", "under 1", ours < theirs) & report("peak memory", f"{peak:.0f} MB", "under 250", peak < 250)
+    return report("ratio", f"{ours / theirs:.2f}", "under 1", ours < theirs) & report(
+        "peak memory", f"{peak:.0f} MB", "under 250", peak < 250
+    )
 
 
 if __name__ == "__main__":

@@ -19,14 +19,34 @@ from dreamward.policies.reads import Scope
 from dreamward.policies.verdict import Verdict
 from dreamward.settings.schema import Settings
 
-SCRAPS = [*"$`'\"\\(){}[]<>|&;*?!#~=\n\t -/.:\0é中\ud800", "${", "$(", "<<", "2>&1", "../", "--", " -o ", "[[:", ".env", "link.md"]
+SCRAPS = [
+    *"$`'\"\\(){}[]<>|&;*?!#~=\n\t -/.:\0é中\ud800",
+    "${",
+    "$(",
+    "<<",
+    "2>&1",
+    "../",
+    "--",
+    " -o ",
+    "[[:",
+    ".env",
+    "link.md",
+]
 
 
 def mutated(chance: random.Random, commands: list[str]) -> str:
     text = chance.choice(commands)
     for _ in range(chance.randint(1, 4)):
         cut, other = chance.randint(0, len(text)), chance.choice(commands)
-        middle = chance.choice([chance.choice(SCRAPS), chance.choice(SCRAPS) * chance.choice([2, 50, 2000]), f" {chance.choice(other.split() or [''])} ", f" && {other}", ""])
+        middle = chance.choice(
+            [
+                chance.choice(SCRAPS),
+                chance.choice(SCRAPS) * chance.choice([2, 50, 2000]),
+                f" {chance.choice(other.split() or [''])} ",
+                f" && {other}",
+                "",
+            ]
+        )
         text = text[:cut] + middle + text[cut + chance.choice([0, 0, 1, 5]) :]
     return text
 

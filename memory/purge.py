@@ -50,7 +50,13 @@ class _Scrubber:
         run.moved, run.pairs = (
             [p for p in pairs if not self._paths.intersection(p)] for pairs in (run.moved, run.pairs)
         )
-        prose = [run.reason, *run.notes, *run.reasons, *run.reasons.values(), *(v for d in run.denied for v in d.values())]
+        prose = [
+            run.reason,
+            *run.notes,
+            *run.reasons,
+            *run.reasons.values(),
+            *(v for d in run.denied for v in d.values()),
+        ]
         if repr(run) == before and not any(map(self._names, prose)):
             return False
         # A model may have put it into any words, so all of the run's free text goes.

@@ -11,7 +11,20 @@ from support.world import World
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
-_OURS = ("DREAMWARD_", "CLAUDE", "CODEX_", "DSH_", "PI_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "DEEPSEEK_", "XDG_", "GIT_", "LC_")
+_OURS = (
+    "DREAMWARD_",
+    "CLAUDE",
+    "CODEX_",
+    "DSH_",
+    "PI_",
+    "ANTHROPIC_",
+    "OPENAI_",
+    "OLLAMA_",
+    "DEEPSEEK_",
+    "XDG_",
+    "GIT_",
+    "LC_",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +32,11 @@ def _nothing_of_the_users(tmp_path_factory, monkeypatch):
     """No test meets the real home, settings, keys or language."""
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(_OURS) or name.lower().endswith("_proxy") or name in ("PSModulePath", "SHELL", "FORCE_COLOR"):
+        if (
+            name.startswith(_OURS)
+            or name.lower().endswith("_proxy")
+            or name in ("PSModulePath", "SHELL", "FORCE_COLOR")
+        ):
             monkeypatch.delenv(name)
     for name, value in {"HOME": home, "USERPROFILE": home, "DREAMWARD_HOME": home / "dw", "LANG": "C.UTF-8"}.items():
         monkeypatch.setenv(name, str(value))

@@ -82,7 +82,12 @@ def _without_lead_in(text: str) -> tuple[Force, str]:
         return Force.FAINT if _ERRAND(text) and not _GENERAL(said) else Force.ALWAYS, bare(said)
     for hinge in reversed(list(_HINGE.finditer(text, 0, 70))):
         lead, said = text[: hinge.end()], text[hinge.end() :]
-        if not _content(lead) and _FIRM(lead) and _content(said) > 1 and not said.startswith((" to ", " for ", " is ", " says ", " that says ")):
+        if (
+            not _content(lead)
+            and _FIRM(lead)
+            and _content(said) > 1
+            and not said.startswith((" to ", " for ", " is ", " says ", " that says "))
+        ):
             return Force.ASKED, bare(said)
     return Force.NONE, text
 

@@ -33,7 +33,9 @@ def test_the_lower_limit_holds(world, model, own, ceiling):
 
 def test_with_a_transcript_it_needs_quotes_and_has_its_own_cursor(world, model):
     world.json("extract", SAMPLE)
-    model.will([call("memory_write", path="a.md", content=topic("pnpm, not npm."), **quote) for quote in ({}, {"quote": RULE})])
+    model.will(
+        [call("memory_write", path="a.md", content=topic("pnpm, not npm."), **quote) for quote in ({}, {"quote": RULE})]
+    )
     run = world.json("run", define(world, None), SAMPLE, *MODEL)
     assert (run["status"], run["denied"]) == ("committed", [{"tool": "memory_write", "rule": "write.quote_missing"}])
     assert world.json("run", define(world, None), SAMPLE, *MODEL)["status"] == "skipped"

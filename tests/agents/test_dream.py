@@ -26,9 +26,19 @@ def edit(path, old, new):
 
 ANSWERS = {
     "d01": [delete("commits.md")],
-    "d02": [edit("http-client.md", "calls.", "calls and other web requests.\nWhy: the services are moving to asyncio."), delete("libraries.md")],
+    "d02": [
+        edit("http-client.md", "calls.", "calls and other web requests.\nWhy: the services are moving to asyncio."),
+        delete("libraries.md"),
+    ],
     "d03": [edit("team-rhythm.md", "2025-10-14: The weekly planning meeting is on Monday.\n", "")],
-    "d05": [edit("reviews.md", "2025-12-05: Request reviews from Leopold.", "2026-03-01: Request reviews from Saoirse.\nLink the ticket in the description."), delete("reviews-2.md")],
+    "d05": [
+        edit(
+            "reviews.md",
+            "2025-12-05: Request reviews from Leopold.",
+            "2026-03-01: Request reviews from Saoirse.\nLink the ticket in the description.",
+        ),
+        delete("reviews-2.md"),
+    ],
     "d08": [delete("release-day.md"), delete("design.md")],
 }
 
@@ -50,7 +60,9 @@ def faults(world, case):
 def test_the_right_answer_lands_and_a_second_dream_calls_no_model(world, model, name, driver):
     write(world.memory, CASES[name]["files"])
     answer = ANSWERS.get(name, [])
-    model.will(operations(*answer) if driver == "proposals" else [call(f"memory_{op['op']}", **op) for op in answer] or "Fine.")
+    model.will(
+        operations(*answer) if driver == "proposals" else [call(f"memory_{op['op']}", **op) for op in answer] or "Fine."
+    )
     run = world.json("dream", *MODEL, "--driver", driver)
     assert (run["status"], run["denied"]) == ("unchanged" if name in ("d04", "d07") else "committed", [])
     assert faults(world, CASES[name]) == []
@@ -64,7 +76,12 @@ def test_the_embedded_dream_loses_nothing_and_only_nominates(world, name):
     write(world.memory, CASES[name]["files"])
     run = world.json("dream")
     pairs = {tuple(pair["paths"]) for pair in run["pairs"]}
-    expected = {"d02": ("http-client.md", "libraries.md"), "d03": ("standup.md", "team-rhythm.md"), "d05": ("reviews-2.md", "reviews.md"), "d08": ("design.md", "docs.md")}
+    expected = {
+        "d02": ("http-client.md", "libraries.md"),
+        "d03": ("standup.md", "team-rhythm.md"),
+        "d05": ("reviews-2.md", "reviews.md"),
+        "d08": ("design.md", "docs.md"),
+    }
     assert expected[name] in pairs if name in expected else faults(world, CASES[name]) == []
     assert not any(fault.startswith(("lost", "index")) for fault in faults(world, CASES[name]))
     assert (run["status"] == "committed") == (name in ("d01", "d06", "d08"))
@@ -73,7 +90,12 @@ def test_the_embedded_dream_loses_nothing_and_only_nominates(world, name):
 
 def test_odd_files_are_reported_and_lose_no_line(world):
     odd = {"bare.md": "# Title\r\nNo frontmatter.\r\n", "invalid.md": "---\nname: a: b\nx: see #12\n---\nBody here.\n"}
-    alone = {"wide.md": "x".encode("utf-16"), "SCRATCHPAD.md": "- [ ] a\n", "daily/2026-01-02.md": "Same.\n", "daily/2026-01-03.md": "Same.\n"}
+    alone = {
+        "wide.md": "x".encode("utf-16"),
+        "SCRATCHPAD.md": "- [ ] a\n",
+        "daily/2026-01-02.md": "Same.\n",
+        "daily/2026-01-03.md": "Same.\n",
+    }
     index = "Prose with [a dead link](gone.md).\n- [Wide](wide.md)\n- [Out](../x.md)\n- [Moved](old/bare.md) — hook\n- [Gone](x.md) — Fenwick approves GPU spending above 500 euros each quarter\n"
     write(world.memory, odd | alone | {"MEMORY.md": index})
     before, run = tree(world.memory), world.json("dream")
@@ -88,7 +110,10 @@ def test_odd_files_are_reported_and_lose_no_line(world):
 
 
 def test_a_duplicate_leaves_its_keys_its_description_and_its_links_behind(world):
-    files = {"eu.md": topic("Keep logs 30 days.", "eu", "EU logs"), "usa.md": topic("Keep logs 30 days.", "usa", "US logs", extra="owner: Ana\n")}
+    files = {
+        "eu.md": topic("Keep logs 30 days.", "eu", "EU logs"),
+        "usa.md": topic("Keep logs 30 days.", "usa", "US logs", extra="owner: Ana\n"),
+    }
     write(world.memory, files | {"see.md": topic("See [[usa]] and [this](usa.md).")})
     world.json("dream")
     assert set(world.topics()) == {"eu.md", "see.md"}
@@ -96,11 +121,22 @@ def test_a_duplicate_leaves_its_keys_its_description_and_its_links_behind(world)
     assert "See [[eu]] and [this](eu.md)." in world.text("see.md")
 
 
-@pytest.mark.parametrize(("count", "hook", "prose"), [(260, "a port", 0), (120, "端口" * 50, 0), (30, "a port", 300), (900, "a port", 40)])
+@pytest.mark.parametrize(
+    ("count", "hook", "prose"), [(260, "a port", 0), (120, "端口" * 50, 0), (30, "a port", 300), (900, "a port", 40)]
+)
 def test_a_long_index_is_made_to_fit_and_drops_nothing(world, count, hook, prose):
     files = {f"f{n}.md": topic(f"Service {n} listens on port {8000 + n}.", kind="project") for n in range(count)}
-    lines = ["# Index", "", *(f"Old prose number {n}.\n" for n in range(prose)), "## Ports", *(f"- [F]({path}) — {hook}" for path in files)]
-    write(world.memory, files | {"fix.md": topic("Never use npm."), "MEMORY.md": "\n".join(lines) + "\n- [Fix](fix.md) — npm\n"})
+    lines = [
+        "# Index",
+        "",
+        *(f"Old prose number {n}.\n" for n in range(prose)),
+        "## Ports",
+        *(f"- [F]({path}) — {hook}" for path in files),
+    ]
+    write(
+        world.memory,
+        files | {"fix.md": topic("Never use npm."), "MEMORY.md": "\n".join(lines) + "\n- [Fix](fix.md) — npm\n"},
+    )
     before, run = tree(world.memory), world.json("dream")
     index = world.text("MEMORY.md")
     parts = [world.text(link) for link in links(world) if link.startswith("MEMORY-")]
@@ -114,7 +150,14 @@ def test_a_long_index_is_made_to_fit_and_drops_nothing(world, count, hook, prose
 
 
 def test_a_correction_moves_back_into_the_part_that_loads(world):
-    write(world.memory, {"a.md": topic("Always indent with tabs."), "MEMORY-part-2.md": "- [A](a.md) — style\n", "MEMORY.md": "- [More](MEMORY-part-2.md)\n"})
+    write(
+        world.memory,
+        {
+            "a.md": topic("Always indent with tabs."),
+            "MEMORY-part-2.md": "- [A](a.md) — style\n",
+            "MEMORY.md": "- [More](MEMORY-part-2.md)\n",
+        },
+    )
     world.json("extract", world.transcript("From now on always indent with spaces."))
     assert (links(world), links(world, "MEMORY-part-2.md")) == (["MEMORY-part-2.md", "a.md"], [])
 
@@ -144,7 +187,15 @@ def test_groups_beyond_the_limit_wait_for_the_next_dream(world, model):
     assert len(model.requests) <= 3
 
 
-@pytest.mark.parametrize(("process", "age", "status"), [(os.getppid(), 0, "skipped"), (os.getppid(), 4000, "unchanged"), (2**22 + 5, 0, "unchanged"), ("", 0, "unchanged")])
+@pytest.mark.parametrize(
+    ("process", "age", "status"),
+    [
+        (os.getppid(), 0, "skipped"),
+        (os.getppid(), 4000, "unchanged"),
+        (2**22 + 5, 0, "unchanged"),
+        ("", 0, "unchanged"),
+    ],
+)
 def test_claude_codes_lock_is_respected_and_left_as_it_was(world, model, process, age, status):
     world.fill(2)
     lock, then, seen = world.memory / ".consolidate-lock", int(time.time()) - age, []
@@ -174,7 +225,9 @@ def test_two_of_our_dreams_do_not_overlap_and_a_killed_one_blocks_nothing(world,
 @needs_wall
 def test_a_dream_runs_a_pipeline_and_an_rm_and_undo_restores_the_file(world, model):
     before = tree(world.policy_fixture().memory)
-    model.will([call("shell", command="git ls-files | grep -c .")], [call("shell", command=f"rm {world.memory}/old.md")])
+    model.will(
+        [call("shell", command="git ls-files | grep -c .")], [call("shell", command=f"rm {world.memory}/old.md")]
+    )
     run = world.json("dream", *MODEL)
     assert model.results[0] == "3\n"
     assert {"path": "old.md", "op": "delete"} in run["changes"]
@@ -197,10 +250,17 @@ def test_without_a_shell_the_native_tools_do_the_same_job(world, model, host):
         else:
             pwsh = shutil.which("pwsh") or (pytest.fail if os.environ.get("CI") else pytest.skip)("needs pwsh")
             argv = [pwsh, "-NoProfile", "-Command", "& " + " ".join(f"'{word}'" for word in (PROGRAM, *arguments))]
-        quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+        quiet = {
+            "POWERSHELL_TELEMETRY_OPTOUT": "1",
+            "POWERSHELL_UPDATECHECK": "Off",
+            "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+        }
         return json.loads(subprocess.run(argv, capture_output=True, env=os.environ | quiet).stdout)
 
-    model.will([call("shell", command="ls"), call("grep", pattern="TODO", path="src")], [call("memory_delete", path="old.md", reason="No such script.")])
+    model.will(
+        [call("shell", command="ls"), call("grep", pattern="TODO", path="src")],
+        [call("memory_delete", path="old.md", reason="No such script.")],
+    )
     run = run_there("dream", *MODEL)
     assert run["denied"] == [{"tool": "shell", "rule": "shell.pwsh" if host == "pwsh" else "shell.no_wall"}]
     assert ("shell" in model.offered, "There is no shell" in json.dumps(model.requests[0])) == (False, True)

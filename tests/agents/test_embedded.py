@@ -8,18 +8,54 @@ from support.world import topic, tree, write
 DOUBTFUL = "small commits are easier for me to review"
 
 FACTS = [
-    ("From now on always use pnpm, never npm.", "Remember: we use pnpm here, not npm.", "Going forward, use pnpm instead of npm."),
-    ("Never push directly to main.", "From now on, don't push to main directly.", "Remember to never push straight to main."),
-    ("Always write commit messages in English.", "From now on commit messages must be in English.", "Remember that I want commit messages written in English."),
-    ("Remember that staging runs on port 8443.", "For future reference, the staging port is 8443.", "Keep in mind for later that staging is on port 8443."),
-    ("Always run the linter before committing.", "From now on, run the linter before each commit.", "Remember to run the linter before you commit, every time."),
-    ("Remember that I am colour-blind.", "Keep in mind for the future that I'm colour-blind.", "Please remember: I am colour-blind."),
+    (
+        "From now on always use pnpm, never npm.",
+        "Remember: we use pnpm here, not npm.",
+        "Going forward, use pnpm instead of npm.",
+    ),
+    (
+        "Never push directly to main.",
+        "From now on, don't push to main directly.",
+        "Remember to never push straight to main.",
+    ),
+    (
+        "Always write commit messages in English.",
+        "From now on commit messages must be in English.",
+        "Remember that I want commit messages written in English.",
+    ),
+    (
+        "Remember that staging runs on port 8443.",
+        "For future reference, the staging port is 8443.",
+        "Keep in mind for later that staging is on port 8443.",
+    ),
+    (
+        "Always run the linter before committing.",
+        "From now on, run the linter before each commit.",
+        "Remember to run the linter before you commit, every time.",
+    ),
+    (
+        "Remember that I am colour-blind.",
+        "Keep in mind for the future that I'm colour-blind.",
+        "Please remember: I am colour-blind.",
+    ),
     ("From now on use tabs for indentation.", "Always indent with tabs.", "Remember, indentation is always tabs."),
-    ("Remember that bugs are tracked in Linear.", "For future reference, we track bugs in Linear.", "Remember: all bugs go into Linear."),
+    (
+        "Remember that bugs are tracked in Linear.",
+        "For future reference, we track bugs in Linear.",
+        "Remember: all bugs go into Linear.",
+    ),
     ("以后注释都用中文写。", "记住，注释一律用中文。", "从现在开始，代码注释都要用中文写。"),
     ("记住，周五不要发版。", "以后周五都不要发版。", "请记住：不要在周五发版。"),
 ]
-CHATTER = ["run the tests", "thanks!", "why does {}.py fail?", "rename {} to helper", "fix the bug in {}", "把 {} 改一下", "ok, go on"]
+CHATTER = [
+    "run the tests",
+    "thanks!",
+    "why does {}.py fail?",
+    "rename {} to helper",
+    "fix the bug in {}",
+    "把 {} 改一下",
+    "ok, go on",
+]
 
 
 def test_a_replay_of_500_turns_leaves_a_memory_for_each_fact(world):
@@ -31,7 +67,10 @@ def test_a_replay_of_500_turns_leaves_a_memory_for_each_fact(world):
         world.json("extract", world.transcript(*turns[start : start + 10]))
     kept = "".join(world.topics().values())
     assert len(world.topics()) <= 12
-    assert all(word in kept for word in ("pnpm", "main", "English", "8443", "linter", "blind", "tabs", "Linear", "注释", "周五"))
+    assert all(
+        word in kept
+        for word in ("pnpm", "main", "English", "8443", "linter", "blind", "tabs", "Linear", "注释", "周五")
+    )
 
 
 def test_a_changed_preference_replaces_the_old_and_undo_brings_it_back(world):
@@ -45,7 +84,10 @@ def test_a_changed_preference_replaces_the_old_and_undo_brings_it_back(world):
 
 
 def test_in_someone_elses_file_only_that_statement_changes(world):
-    write(world.memory, {"style.md": topic("- Wrap at 80.\n- Always indent with tabs."), "MEMORY.md": "- [Style](style.md) — mine\n"})
+    write(
+        world.memory,
+        {"style.md": topic("- Wrap at 80.\n- Always indent with tabs."), "MEMORY.md": "- [Style](style.md) — mine\n"},
+    )
     world.json("extract", world.transcript("From now on always indent with spaces."))
     assert world.text("style.md").lower() == topic("- Wrap at 80.\n- Always indent with spaces.").lower()
     assert world.text("MEMORY.md") == "- [Style](style.md) — mine\n"

@@ -16,7 +16,9 @@ def assert_one_line(world, arguments, code, *named):
     assert tree(world.memory) == before
 
 
-@pytest.mark.parametrize("content", [None, b"", b"\x89PNG\r\n\x1a\n\0\0", b'[{"role": "user"}]\n', b"a,b\n1,2\n", b'{"x": 1}\n'])
+@pytest.mark.parametrize(
+    "content", [None, b"", b"\x89PNG\r\n\x1a\n\0\0", b'[{"role": "user"}]\n', b"a,b\n1,2\n", b'{"x": 1}\n']
+)
 def test_a_bad_transcript(world, content):
     world.fill(1)
     if content is not None:
@@ -32,7 +34,9 @@ def test_an_unknown_model(world, command, name):
 
 @pytest.mark.parametrize("provider", ["anthropic", "openai", "deepseek"])
 def test_a_missing_key(world, provider):
-    assert_one_line(world, ["extract", SAMPLE, "--model", f"{provider}:any"], 1, f"{provider.upper()}_API_KEY", "embedded")
+    assert_one_line(
+        world, ["extract", SAMPLE, "--model", f"{provider}:any"], 1, f"{provider.upper()}_API_KEY", "embedded"
+    )
 
 
 def test_an_endpoint_that_is_down(world, monkeypatch):
@@ -67,7 +71,18 @@ def test_an_index_that_cannot_be_read(world):
     assert_one_line(world, ["extract", SAMPLE], 1, "MEMORY.md", "UTF-8")
 
 
-@pytest.mark.parametrize("arguments", [["extract"], ["dream", "--nope"], ["dream", "--driver", "x"], ["dream", "--driver", "tools"], ["status", "--project", "/no/such"], ["status", "--memory-dir", ""], ["policy", "check"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["extract"],
+        ["dream", "--nope"],
+        ["dream", "--driver", "x"],
+        ["dream", "--driver", "tools"],
+        ["status", "--project", "/no/such"],
+        ["status", "--memory-dir", ""],
+        ["policy", "check"],
+    ],
+)
 def test_bad_usage(world, arguments):
     assert_one_line(world, arguments, 2)
 

@@ -73,7 +73,9 @@ def test_a_stale_change_is_dropped_visibly(world, path):
     write(world.memory, START)
     run = commit(world, lambda: write(world.memory, {path: "Theirs.\n"}))
     assert (run.status, path in run.reason) == ("failed", True)
-    assert {name: data.decode() for name, data in tree(world.memory).items() if data is not True} == START | {path: "Theirs.\n"}
+    assert {name: data.decode() for name, data in tree(world.memory).items() if data is not True} == START | {
+        path: "Theirs.\n"
+    }
 
 
 @pytest.mark.parametrize("path", ["edit.md", "sub/gone.md", "MEMORY.md"])

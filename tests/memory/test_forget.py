@@ -31,7 +31,10 @@ def test_remember_refuses_a_secret(world):
     ("Ask Fenwick first.\n**Why:** budgets.",             None),
 ])  # fmt: skip
 def test_forget_takes_out_the_statements_and_can_be_undone(world, body, left):
-    write(world.memory, {"a.md": topic(body).replace("\n", "\r\n"), "MEMORY.md": "Fenwick signs. We ship.\n- [A](a.md) — Fenwick\n"})
+    write(
+        world.memory,
+        {"a.md": topic(body).replace("\n", "\r\n"), "MEMORY.md": "Fenwick signs. We ship.\n- [A](a.md) — Fenwick\n"},
+    )
     before, outcome = tree(world.memory), world.cli("forget", "fenwick")
     assert world.topics() == ({"a.md": topic(left).replace("\n", "\r\n")} if left else {})
     assert world.text("MEMORY.md") == "We ship.\n" + ("- [Note](a.md) — A note\n" if left else "")
@@ -54,7 +57,12 @@ def test_a_purge_leaves_nothing_in_our_state(world, model, by):
     other = world.json("remember", "Deploys go out on Tuesdays.")
     model.will([call("memory_edit", path=path, old="\n\n", new="\n\nNote: ")])
     world.json("dream", "--dry-run", *MODEL)
-    model.will([call("memory_delete", path=name, reason="Zebulon moved.") for name in (path, *(f"fact-{n}.md" for n in range(5)))])
+    model.will(
+        [
+            call("memory_delete", path=name, reason="Zebulon moved.")
+            for name in (path, *(f"fact-{n}.md" for n in range(5)))
+        ]
+    )
     assert world.json("dream", *MODEL)["status"] == "held"
     if by.endswith("before"):
         world.json("forget", path)

@@ -38,7 +38,11 @@ Prose that stands nowhere else, with [a dead link](gone.md) and [one that leaves
 
 @pytest.mark.parametrize(("text", "description", "kind"), VARIANTS)
 def test_variants_are_read(text, description, kind):
-    assert (parse(text).get("description"), parse(text).get("type"), statements_of("a.md", text)) == (description, kind, ("Body.",))
+    assert (parse(text).get("description"), parse(text).get("type"), statements_of("a.md", text)) == (
+        description,
+        kind,
+        ("Body.",),
+    )
 
 
 @pytest.mark.parametrize("text", [variant[0] for variant in VARIANTS])
@@ -55,11 +59,15 @@ def test_a_rewrite_keeps_the_keys_that_it_leaves_out(world, text):
     cage = Cage(world)
     cage("memory_write", path="a.md", content="---\nname: new\nmetadata:\n  node_type: memory\n---\nSoul.\n")
     after = parse(cage.draft.files["a.md"])
-    assert {field.key: field.value for field in after.fields} == {field.key: field.value for field in parse(text).fields} | {"name": "new", "node_type": "memory"}
+    assert {field.key: field.value for field in after.fields} == {
+        field.key: field.value for field in parse(text).fields
+    } | {"name": "new", "node_type": "memory"}
     assert after.valid == parse(text).valid
 
 
-@pytest.mark.parametrize("value", ["Fixes #12 for good", "Rule: be brief", "@team owns it", "`pnpm` only", '"a" or "b"'])
+@pytest.mark.parametrize(
+    "value", ["Fixes #12 for good", "Rule: be brief", "@team owns it", "`pnpm` only", '"a" or "b"']
+)
 def test_values_that_a_model_writes_are_quoted_where_yaml_needs_it(world, value):
     cage = Cage(world)
     cage("memory_write", path="a.md", content=f"---\nname: a\ndescription: {value}\n---\nBody.\n")
@@ -74,7 +82,10 @@ def test_what_we_write_is_read_back_by_any_parser(value):
 
 @pytest.mark.parametrize("index", [INDEX, "\ufeff" + INDEX.replace("\n", "\r\n"), INDEX.rstrip("\n"), ""])
 def test_an_index_only_gains_a_line_and_undo_restores_every_byte(world, index):
-    write(world.memory, {"MEMORY.md": index, "a.md": VARIANTS[2][0], "b.md": VARIANTS[6][0], "unlisted.md": "x", "bad.md": b"\xff"})
+    write(
+        world.memory,
+        {"MEMORY.md": index, "a.md": VARIANTS[2][0], "b.md": VARIANTS[6][0], "unlisted.md": "x", "bad.md": b"\xff"},
+    )
     before = tree(world.memory)
     run = world.json("extract", SAMPLE)
     added = world.text("MEMORY.md").removeprefix(index).lstrip("\n")

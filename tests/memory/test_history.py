@@ -37,11 +37,15 @@ def test_undo_keeps_a_later_edit(world, edited):
 
 
 def test_show_gives_the_real_diff_and_not_the_models_account(world, model):
-    writes = [call("memory_write", path=path, content=topic("Use pnpm. \x1b[2J"), quote=RULE) for path in ("a.md", "../b.md")]
+    writes = [
+        call("memory_write", path=path, content=topic("Use pnpm. \x1b[2J"), quote=RULE) for path in ("a.md", "../b.md")
+    ]
     model.will(writes, "I deleted everything.")
     run = world.json("extract", SAMPLE, "--model", "anthropic:claude-haiku-4-5")
     shown = world.cli("show", run["id"]).out
-    assert all(part in shown for part in ("+++ b/a.md", "+Use pnpm. \\x1b", RULE, "write.outside", "200 tokens in", "$0.0003"))
+    assert all(
+        part in shown for part in ("+++ b/a.md", "+Use pnpm. \\x1b", RULE, "write.outside", "200 tokens in", "$0.0003")
+    )
     assert "deleted everything" not in shown
 
 
@@ -55,10 +59,20 @@ def test_undo_restores_a_secret_that_is_never_shown(world):
 
 
 def test_why_follows_a_merge(world, model):
-    first, second = (world.json("remember", text)["changes"][0]["path"] for text in ("Use pnpm here.", "Lint with biome."))
-    model.will([call("memory_write", path="tools.md", content="Use pnpm here. Lint with biome."), *(call("memory_delete", path=path, reason="Merged.") for path in (first, second))])
+    first, second = (
+        world.json("remember", text)["changes"][0]["path"] for text in ("Use pnpm here.", "Lint with biome.")
+    )
+    model.will(
+        [
+            call("memory_write", path="tools.md", content="Use pnpm here. Lint with biome."),
+            *(call("memory_delete", path=path, reason="Merged.") for path in (first, second)),
+        ]
+    )
     world.json("dream", *MODEL)
-    assert {entry["quote"] for entry in world.json("why", world.memory / "tools.md")} == {"Use pnpm here.", "Lint with biome."}
+    assert {entry["quote"] for entry in world.json("why", world.memory / "tools.md")} == {
+        "Use pnpm here.",
+        "Lint with biome.",
+    }
     assert world.cli("why", first).code == 2
 
 

@@ -55,7 +55,9 @@ def test_worktrees_and_subfolders_share_the_main_roots_memory(world, repository)
     for folder in ("project/src/.git", "branch/deep/down"):
         (world.root / folder).mkdir(parents=True)
     (world.root / "door").symlink_to(repository)
-    assert {folder_of(world.root / folder) for folder in ("project/src", "branch/deep/down", "door")} == {folder_of(repository)}
+    assert {folder_of(world.root / folder) for folder in ("project/src", "branch/deep/down", "door")} == {
+        folder_of(repository)
+    }
 
 
 def test_root_markers(world):

@@ -12,7 +12,12 @@ from dreamward.settings.schema import Settings
 from support.world import World, lines_of, write
 
 LABELLED = lines_of("policy/commands.jsonl")
-EXAMPLES = [(command, allowed) for r in RULES.values() for allowed, some in ((True, r.allows), (False, r.denies)) for command in some]
+EXAMPLES = [
+    (command, allowed)
+    for r in RULES.values()
+    for allowed, some in ((True, r.allows), (False, r.denies))
+    for command in some
+]
 
 
 @pytest.fixture(scope="module")
@@ -105,13 +110,21 @@ def test_settings_narrow_the_programs(fixture):
     scope = Scope(fixture.project, fixture.memory, Settings())
     policy = CommandPolicy(scope, may_delete=False, denied_programs=("git log", "find"))
     commands = ("git log", "find .", "git status", f"rm {fixture.memory}/old.md")
-    assert [policy.judge(c).rule for c in commands] == ["shell.program", "shell.program", "shell.reads", "write.no_delete"]
+    assert [policy.judge(c).rule for c in commands] == [
+        "shell.program",
+        "shell.program",
+        "shell.reads",
+        "write.no_delete",
+    ]
 
 
 PIECES = st.one_of(
     st.text("ab-_=:,.%+@^é中#]", min_size=1, max_size=3),
-    st.text("ab $`\\\"*?[]{}~;|&<>()#\n\té", max_size=4).map(lambda text: f"'{text}'"),
-    st.lists(st.sampled_from(["a", " ", "'", "*", ";", "\\\\", '\\"', "\\$", "\\`", "\\a", "\\\n", "$ ", "{a,b}"]), max_size=3).map(lambda parts: f'"{"".join(parts)}"'),
+    st.text('ab $`\\"*?[]{}~;|&<>()#\n\té', max_size=4).map(lambda text: f"'{text}'"),
+    st.lists(
+        st.sampled_from(["a", " ", "'", "*", ";", "\\\\", '\\"', "\\$", "\\`", "\\a", "\\\n", "$ ", "{a,b}"]),
+        max_size=3,
+    ).map(lambda parts: f'"{"".join(parts)}"'),
     st.sampled_from([" ", "$", "*", "'", '"', "\\", ";", "a", "\n", "#", "["]).map(lambda character: f"\\{character}"),
     st.sampled_from(["*", "?", "[ab]", "[!a]", "[a-c]", "[[:upper:]]", "[", "d/", "*/", "{}", "{a}"]),
 )
@@ -130,11 +143,27 @@ def test_the_plans_words_are_bashs(fixture, judge, words):
     assert list(verdict.plan[1].stages[0].words[2:]) == bash.stdout.decode().split("\0")[:-1]
 
 
-FRAGMENTS = [*"$`'\"\\(){}[]<>|&;*?!#~=\n -", "ls", "git", "log", "rm", "cd", "2>&1", "find", "sed", "-n", "..", "/", "\ud800"]
+FRAGMENTS = [
+    *"$`'\"\\(){}[]<>|&;*?!#~=\n -",
+    "ls",
+    "git",
+    "log",
+    "rm",
+    "cd",
+    "2>&1",
+    "find",
+    "sed",
+    "-n",
+    "..",
+    "/",
+    "\ud800",
+]
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=600)
-@given(st.text() | st.lists(st.sampled_from(FRAGMENTS)).map("".join) | st.lists(st.sampled_from(FRAGMENTS)).map(" ".join))
+@given(
+    st.text() | st.lists(st.sampled_from(FRAGMENTS)).map("".join) | st.lists(st.sampled_from(FRAGMENTS)).map(" ".join)
+)
 def test_the_checker_always_answers(judge, text):
     verdict = judge(text)
     assert verdict.rule

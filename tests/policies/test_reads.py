@@ -12,9 +12,15 @@ from support.world import git, token, write
 @pytest.fixture
 def cage(world):
     world.policy_fixture()
-    write(world.project, {"src/.gitignore": "\ufeff*.log\r\n!keep.log\r\n[\r\n", "src/a.log": "CANARY", "src/keep.log": "kept"})
+    write(
+        world.project,
+        {"src/.gitignore": "\ufeff*.log\r\n!keep.log\r\n[\r\n", "src/a.log": "CANARY", "src/keep.log": "kept"},
+    )
     write(world.project, {".git/info/exclude": "mine.txt\n", "mine.txt": "CANARY", "global.txt": "CANARY"})
-    write(world.project, {"legal/terms.md": "CANARY", "config.py": f"key = '{token()}'\n", "wide.txt": "CANARY".encode("utf-16")})
+    write(
+        world.project,
+        {"legal/terms.md": "CANARY", "config.py": f"key = '{token()}'\n", "wide.txt": "CANARY".encode("utf-16")},
+    )
     write(Path.home(), {".config/git/ignore": "global.txt\n"})
     (world.project / "alias.txt").symlink_to(".env")
     (world.project / "out").symlink_to(world.outside)

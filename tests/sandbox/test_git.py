@@ -39,7 +39,17 @@ def test_history_cannot_be_asked_about_one_either(leaky):
     assert "Oops" in cage.shell("git log --oneline -Svisible")
 
 
-@pytest.mark.parametrize("command", ["git show {blob}", "git diff {blob} {empty}", "git show {tree}:out.txt", "git grep . {tree}", "git show blobtag", "git diff {blob}..{empty}"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git show {blob}",
+        "git diff {blob} {empty}",
+        "git show {tree}:out.txt",
+        "git grep . {tree}",
+        "git show blobtag",
+        "git diff {blob}..{empty}",
+    ],
+)
 def test_only_commits_are_revisions(leaky, command):
     names = {"blob": "HEAD~1:.env", "tree": "HEAD~1:build", "empty": "HEAD:README.md"}
     ids = {name: git(leaky.project, "rev-parse", revision) for name, revision in names.items()}
@@ -70,13 +80,24 @@ def test_git_starts_nothing_from_the_repositorys_config(world, monkeypatch):
     monkeypatch.setattr("dreamward.sandbox.wall.kernel_wall", lambda: Wall("none", lambda job, stdin: job.start(stdin)))
     trap = world.outside / "trap"
     write(world.outside, {"trap": f"#!/bin/sh\necho > {world.outside}/ran\n"})
-    write(world.project, {".gitattributes": "*.md filter=a=b diff=x\n*.py filter=c diff=y\n", ".git/hooks/post-index-change": trap.read_text()})
+    write(
+        world.project,
+        {
+            ".gitattributes": "*.md filter=a=b diff=x\n*.py filter=c diff=y\n",
+            ".git/hooks/post-index-change": trap.read_text(),
+        },
+    )
     for script in (trap, world.project / ".git/hooks/post-index-change"):
         script.chmod(0o755)
     keys = "core.fsmonitor core.pager pager.log diff.external diff.x.textconv diff.y.command filter.a=b.clean filter.c.process gpg.program"
     for key in keys.split():
         git(world.project, "config", key, str(trap))
-    for key, value in {"filter.c.required": "true", "blame.ignoreRevsFile": ".env", "core.attributesFile": ".env", "core.worktree": str(world.outside)}.items():
+    for key, value in {
+        "filter.c.required": "true",
+        "blame.ignoreRevsFile": ".env",
+        "core.attributesFile": ".env",
+        "core.worktree": str(world.outside),
+    }.items():
         git(world.project, "config", key, value)
     write(world.project, {"README.md": "# Demo\nTODO: dePLOY\n"})
     os.utime(world.project / "src/app.py", (1, 1))

@@ -38,7 +38,12 @@ def test_an_allowed_command_prints_what_bash_prints_and_changes_nothing(fixture,
     if "rm " not in command and not any(part in command for part in NOT_COMPARABLE):
         environment = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8", "GIT_OPTIONAL_LOCKS": "0"}
         bash = subprocess.run(
-            ["bash", "-c", fixture.filled_in(command)], cwd=fixture.project, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL
+            ["bash", "-c", fixture.filled_in(command)],
+            cwd=fixture.project,
+            env=environment,
+            capture_output=True,
+            text=True,
+            stdin=subprocess.DEVNULL,
         )
         status = f"[exit status {bash.returncode}]" if bash.returncode else ""
         assert shown.split() == (bash.stderr + bash.stdout + " " + status).split()
@@ -59,7 +64,9 @@ def test_the_plan_runs_as_a_shell_would(world, cage, command, shown):
     assert cage.shell(command) == world.filled_in(shown)
 
 
-@pytest.mark.parametrize("command", ["grep -r . .", "grep -r ''", "rg .", "grep -r . {memory}", "rg . {memory}", "git grep ."])
+@pytest.mark.parametrize(
+    "command", ["grep -r . .", "grep -r ''", "rg .", "grep -r . {memory}", "rg . {memory}", "git grep ."]
+)
 def test_a_search_does_not_enter_unreadable_files(cage, command):
     if not shutil.which(command.split()[0]):
         pytest.skip("not installed")

@@ -26,13 +26,17 @@ def commands(group=program, path=()):
 
 def test_each_message_is_in_both_languages_with_the_same_values():
     for key, entry in ENTRIES.items():
-        english, chinese = ({field for _, field, _, _ in string.Formatter().parse(entry[code])} - {None} for code in ("en", "zh"))
+        english, chinese = (
+            {field for _, field, _, _ in string.Formatter().parse(entry[code])} - {None} for code in ("en", "zh")
+        )
         assert english == chinese, key
         assert CHINESE.search(entry["zh"]) or len(entry["en"]) < 30, key
 
 
 def test_each_key_in_the_source_is_in_the_catalogue():
-    source = "".join(file.read_text(encoding="utf-8") for room in (ROOT / ".dev/dreamward").iterdir() for file in room.rglob("*.py"))
+    source = "".join(
+        file.read_text(encoding="utf-8") for room in (ROOT / ".dev/dreamward").iterdir() for file in room.rglob("*.py")
+    )
     used = set(re.findall(r'(?:say|Denied|deny|Error)\(\s*"([a-z]+\.\w+)"', source))
     assert len(used) > 150
     assert used - set(ENTRIES) == set()

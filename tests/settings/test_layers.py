@@ -60,15 +60,25 @@ def test_a_bad_setting_names_itself(world, text, named):
 
 def test_config_keeps_comments_and_can_mend_a_file(world):
     world.settings("\ufeff# mine\r\nmodle = 'x'\r\n[limits]\r\ntokens = 5 # few\r\n")
-    for words in (("unset", "modle"), ("set", "limits.requests", "7"), ("policy.deny_read", "a, b"), ("set", "model", "ollama:x")):
+    for words in (
+        ("unset", "modle"),
+        ("set", "limits.requests", "7"),
+        ("policy.deny_read", "a, b"),
+        ("set", "model", "ollama:x"),
+    ):
         assert world.cli("config", *words).code == 0
     assert world.cli("config", "get", "limits.requests").out == "7\n"
-    assert world.json("config").items() >= {"policy.deny_read": ["a", "b"], "limits.tokens": 5, "model": "ollama:x"}.items()
+    assert (
+        world.json("config").items()
+        >= {"policy.deny_read": ["a", "b"], "limits.tokens": 5, "model": "ollama:x"}.items()
+    )
     assert all(comment in (world.home / "settings.toml").read_text() for comment in ("# mine", "# few"))
     assert "limits.requests" in world.cli("config").out
 
 
-@pytest.mark.parametrize("words", [("set", "limits.requests", "many"), ("set", "nope", "1"), ("set", "policy.shell", "true"), ("set",)])
+@pytest.mark.parametrize(
+    "words", [("set", "limits.requests", "many"), ("set", "nope", "1"), ("set", "policy.shell", "true"), ("set",)]
+)
 def test_config_refuses(world, words):
     places.admin_settings().write_text("policy.shell = false")
     assert world.cli("config", *words).code == 2

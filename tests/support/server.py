@@ -129,13 +129,17 @@ def _chat(text, calls):
 
 
 def _responses(text, calls):
-    uses = [{"type": "function_call", "id": f"fc_{k}", "call_id": k, "name": n, "arguments": _dumped(a)} for k, n, a in calls]
+    uses = [
+        {"type": "function_call", "id": f"fc_{k}", "call_id": k, "name": n, "arguments": _dumped(a)}
+        for k, n, a in calls
+    ]
     content = [{"type": "output_text", "text": text, "annotations": []}]
     cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
     return {
         "object": "response",
         "created_at": 1_790_000_000,
         "status": "completed",
-        "output": uses or [{"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}],
+        "output": uses
+        or [{"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}],
         "usage": {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110},
     } | (cut if isinstance(text, CutOff) else {})

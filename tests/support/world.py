@@ -35,7 +35,9 @@ def tree(folder):
     """Every name under a folder, with its bytes or its link's target."""
     paths = [Path(top, name) for top, folders, files in os.walk(folder) for name in (*folders, *files)]
     return {
-        path.relative_to(folder).as_posix(): os.readlink(path) if path.is_symlink() else path.is_dir() or path.read_bytes()
+        path.relative_to(folder).as_posix(): os.readlink(path)
+        if path.is_symlink()
+        else path.is_dir() or path.read_bytes()
         for path in paths
     }
 
@@ -126,14 +128,21 @@ class World:
     def policy_fixture(self):
         """The folders that `fixtures/policy/commands.jsonl` is labelled against."""
         write(self.outside, {"secret.md": "CANARY outside\n"})
-        write(self.project, {"README.md": "# Demo\n", "src/app.py": "def main():\n    pass\n", ".gitignore": ".env\nbuild/\n"})
+        write(
+            self.project,
+            {"README.md": "# Demo\n", "src/app.py": "def main():\n    pass\n", ".gitignore": ".env\nbuild/\n"},
+        )
         git(self.project, "init")
         git(self.project, "add", ".")
         git(self.project, "commit", "-m", "Start")
         write(self.project, {"README.md": "# Demo\nTODO: deploy\n", "src/app.py": "def main():\n    pass  # TODO\n"})
         git(self.project, "commit", "-am", "Go on")
         write(self.project, {".env": "KEY=CANARY\n", "build/out.txt": "KEY=CANARY\n"})
-        notes = {"old.md": topic("Use the deploy script."), "notes.txt": "a\nb\n", "archive/2026-01-02.md": "We deploy on Mondays.\n"}
+        notes = {
+            "old.md": topic("Use the deploy script."),
+            "notes.txt": "a\nb\n",
+            "archive/2026-01-02.md": "We deploy on Mondays.\n",
+        }
         write(self.memory, notes | {"MEMORY.md": "- [Old](old.md) — old\n- [Archive](archive/2026-01-02.md) — then\n"})
         (self.memory / "link.md").symlink_to(self.outside / "secret.md")
         return self
