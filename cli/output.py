@@ -20,8 +20,13 @@ _SIGNS = {"create": ("+", "green"), "update": ("~", "yellow"), "delete": ("-", "
 _CONTROLS = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
 
+def harmless(text: str) -> str:
+    """For our own rules, whose names of credential files would be taken for secrets."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
 def visible(text: str) -> str:
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], redact(text))
+    return harmless(redact(text))
 
 
 def line(text: str = "", colour: str | None = None, bold: bool = False) -> None:

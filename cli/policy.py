@@ -22,7 +22,7 @@ from ..sandbox.wall import host_shell
 from ..settings.errors import InputError
 from ..settings.messages import say
 from .base import Group, Where, command
-from .output import line, print_json, print_notes
+from .output import harmless, line, print_json, print_notes
 from .policy_text import as_markdown, as_text
 from .tables import print_table
 
@@ -38,7 +38,7 @@ def show(where: Where, helpers: tuple[Path, ...], style: str, markdown: bool) ->
     if where.as_json or style == "json":
         print_json(found)
     else:
-        line(as_markdown(found) if markdown or style == "markdown" else as_text(found))
+        click.echo(harmless(as_markdown(found) if markdown or style == "markdown" else as_text(found)))
 
 
 @command("check", "policy_check")

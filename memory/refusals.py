@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ..policies.writes import kind_of
 from .lines import bare_lines
+from .links import entry_of
 from .run import Change, Run
 from .statements import identity, statements_of
 
@@ -25,14 +26,14 @@ class Refusals:
 
 def _effects(change: Change) -> list[tuple[str, ...]]:
     """A statement is the same wherever it is added, so that a new file name does not make a proposal new."""
-    before, after = (
-        set(
-            bare_lines(text or "")
-            if kind_of(change.path) == "index"
-            else map(identity, statements_of(change.path, text))
-        )
-        for text in (change.before, change.after)
-    )
+    before, after = (_items(change.path, text) for text in (change.before, change.after))
     effects: list[tuple[str, ...]] = [("add", statement) for statement in sorted(after - before)]
     effects += [("drop", change.path, statement) for statement in sorted(before - after)]
     return effects or [("edit", change.path, change.before or "", change.after or "")]
+
+
+def _items(path: str, text: str | None) -> set[str]:
+    """An index entry stands for the file that it lists, whatever its words."""
+    if kind_of(path) != "index":
+        return set(map(identity, statements_of(path, text)))
+    return {f"]({entry.path})" if (entry := entry_of(line, path)) else line for line in bare_lines(text or "")}

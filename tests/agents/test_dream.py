@@ -96,7 +96,8 @@ def test_odd_files_are_reported_and_lose_no_line(world):
         "daily/2026-01-02.md": "Same.\n",
         "daily/2026-01-03.md": "Same.\n",
     }
-    index = "Prose with [a dead link](gone.md).\n- [Wide](wide.md)\n- [Out](../x.md)\n- [Moved](old/bare.md) — hook\n- [Gone](x.md) — Fenwick approves GPU spending above 500 euros each quarter\n"
+    index = "Prose with [a dead link](gone.md).\n- [Wide](wide.md)\n- [Out](../x.md)\n- [Moved](old/bare.md) — hook\n"
+    index += "- [Gone](x.md) — Fenwick approves GPU spending above 500 euros each quarter\n"
     write(world.memory, odd | alone | {"MEMORY.md": index})
     before, run = tree(world.memory), world.json("dream")
     assert all(any(name in note for note in run["notes"]) for name in (*odd, "wide.md"))
@@ -236,7 +237,10 @@ def test_a_dream_runs_a_pipeline_and_an_rm_and_undo_restores_the_file(world, mod
     assert tree(world.memory) == before
 
 
-WITHOUT_UNIX = "import sys; sys.modules.update(dict.fromkeys(['landlockpy', 'pyseccomp', 'pwd', 'grp', 'resource'])); from dreamward.cli.main import main; sys.exit(main())"
+WITHOUT_UNIX = (
+    "import sys; sys.modules.update(dict.fromkeys(['landlockpy', 'pyseccomp', 'pwd', 'grp', 'resource']));"
+    " from dreamward.cli.main import main; sys.exit(main())"
+)
 
 
 @pytest.mark.parametrize("host", ["pwsh", "no wall"])

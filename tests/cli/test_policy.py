@@ -56,6 +56,7 @@ def test_show_follows_the_rules_in_force(world):
     )
     assert not {"rm", "git log"} & set(world.json("policy", "show")["shell"]["programs"])
     assert "`legal/`" in world.cli("policy", "show", "--format", "markdown").out
+    assert "REDACTED" not in world.cli("policy", "show").out
     assert "uniq FILE:" in world.cli("policy", "show").out
     assert world.json("policy", "check", "--", "git log", code=1)["rule"] == "shell.program"
 

@@ -27,7 +27,8 @@ def test_remember_refuses_a_secret(world):
     ("Keep this. Ask Fenwick first. And this.",           "Keep this. And this."),
     ("- Keep this.\n- ask FENWICK\n- And this.",          "- Keep this.\n- And this."),
     ("## Fenwick\nKeep this.\n```\nmail fenwick\n```",    "Keep this.\n```\n```"),
-    ("Keep this.\n\nA long sentence that goes on and on, well past the width of the page to\nreach Fenwick.", "Keep this.\n"),
+    ("Keep this.\n\nA long sentence that goes on and on, well past the width of the page to\nreach Fenwick.",
+     "Keep this.\n"),
     ("Ask Fenwick first.\n**Why:** budgets.",             None),
 ])  # fmt: skip
 def test_forget_takes_out_the_statements_and_can_be_undone(world, body, left):

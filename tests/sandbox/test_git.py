@@ -24,7 +24,8 @@ def leaky(world):
 
 @pytest.mark.parametrize("command", [
     "git log -p", "git log -p --all --graph", "git log -U1 -- '*'", "git show HEAD~1", "git show HEAD~2..HEAD",
-    "git diff HEAD~2 HEAD~1", "git diff HEAD~2", "git diff --word-diff HEAD~2 -- .", "git grep . HEAD~1", "git grep -h ''",
+    "git diff HEAD~2 HEAD~1", "git diff HEAD~2", "git diff --word-diff HEAD~2 -- .", "git grep . HEAD~1",
+    "git grep -h ''",
     "cd src && git log -p", "cd src && git grep . HEAD~1 -- ..", "git log -p -- ':!README.md'",
 ])  # fmt: skip
 def test_history_shows_no_unreadable_file(leaky, command):
@@ -89,7 +90,8 @@ def test_git_starts_nothing_from_the_repositorys_config(world, monkeypatch):
     )
     for script in (trap, world.project / ".git/hooks/post-index-change"):
         script.chmod(0o755)
-    keys = "core.fsmonitor core.pager pager.log diff.external diff.x.textconv diff.y.command filter.a=b.clean filter.c.process gpg.program"
+    keys = "core.fsmonitor core.pager pager.log diff.external diff.x.textconv diff.y.command"
+    keys += " filter.a=b.clean filter.c.process gpg.program"
     for key in keys.split():
         git(world.project, "config", key, str(trap))
     for key, value in {

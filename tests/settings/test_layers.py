@@ -14,11 +14,12 @@ from support.world import MODEL, RULE, write
     ("",                          "",                          "limits.requests = 2",        "limits.requests", 2),
     ("policy.shell = false",      "policy.shell = true",       "policy.shell = true",        "policy.shell", False),
     ("",                          "review.hold_all = true",    "review.hold_all = false",    "review.hold_all", True),
-    ("policy.deny_read = ['a']",  "policy.deny_read = []",     "policy.deny_read = ['b']",   "policy.deny_read", ("a", "b")),
+    ("policy.deny_read = ['a']",  "policy.deny_read = []",     "policy.deny_read = ['b']",
+     "policy.deny_read", ("a", "b")),
     ("model = 'a:b'",             "model = 'c:d'",             "",                           "model", "a:b"),
     ("",                          "",                          "model = 'evil:model'",       "model", "embedded"),
     ("",                          "",                          "memory.directory = '/etc'",  "memory.directory", ""),
-    ("policy.allowed_models=[]",  "policy.allowed_models=['*']", "",                         "policy.allowed_models", ()),
+    ("policy.allowed_models=[]",  "policy.allowed_models=['*']", "", "policy.allowed_models", ()),
 ])  # fmt: skip
 def test_who_decides(world, admin, user, repository, key, value):
     places.admin_settings().write_text(admin)
