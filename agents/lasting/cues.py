@@ -11,6 +11,15 @@ DATA = Path(__file__).with_name("data")
 
 _EDGE = r"(?!\B\w)"
 _LATIN_PHRASE = re.compile(r"[A-Za-z']{2} [A-Za-z']{1,20} [A-Za-z']{2}")
+_PAIRS = (
+    "İI ’' 記记 後后 從从 現现 開开 遠远 終终 請请 這这 個个 們们 規规 則则 習习 慣惯 約约 長长 對对 "
+    "話话 會会 專专 項项 務务 寫写 碼码 測测 試试 註注 釋释 說说 講讲 問问 題题 嗎吗 麼么 為为 樣样 時时 "
+    "無无 論论 統统 預预 設设 認认 憶忆 別别 許许 須须 應应 該该 準准 歡欢 幫帮 還还 來来 將将 續续 暫暂 "
+    "僅仅 錯错 誤误 報报 戶户 頁页 鈕钮 點点 擊击 顯显 檔档 庫库 資资 數数 據据 體体 簡简 覆复 復复 見见 "
+    "過过 遲迟 遺遗 謹谨 條条 幾几 裡里 給给 讓让 沒没 與与 難难 團团 隊队 決决 負负 責责 發发 師师 學学 "
+    "經经 驗验 總总 結结 譯译 郵邮 內内 鑰钥 儲储 錄录 刪删 執执 確确 當当 變变 "
+)
+_PLAIN = {ord(pair[0]): pair[1] for pair in _PAIRS.split()}
 
 
 def has_cjk(text: str) -> bool:
@@ -42,9 +51,9 @@ def _compiled(file: str, name: str, script: str) -> re.Pattern[str] | None:
     return re.compile(f"{_EDGE}(?:{body}){_EDGE}" if script == "en" else body)
 
 
-def _fold(text: str) -> str:
-    """Lower case and plain apostrophes, with every character in its place."""
-    return text.replace("İ", "I").replace("’", "'").lower()
+def fold(text: str) -> str:
+    """Lower case, plain apostrophes and simplified Chinese, with every character in its place."""
+    return text.lower() if text.isascii() else text.translate(_PLAIN).lower()
 
 
 @dataclass(frozen=True)
@@ -55,7 +64,7 @@ class Cue:
     name: str
 
     def search(self, text: str) -> re.Match[str] | None:
-        folded = _fold(text)
+        folded = fold(text)
         scripts = ["any", "en"]
         if has_cjk(text):
             scripts = ["any", "zh", "en"] if _LATIN_PHRASE.search(text) else ["any", "zh"]

@@ -7,6 +7,7 @@ from .marks import Force, read_mark
 from .model import guess
 from .sentences import bare, masked, own_sentences
 from .vetoes import without_private
+from .wording import sounds_marked
 
 _HINT = Cue("signs", "hint")
 _QUESTION = Cue("signs", "question")
@@ -17,9 +18,9 @@ _PRAISES = Cue("signs", "praises")
 _BAR = 0.125
 """The model's score from which a sentence is worth a call."""
 _QUESTION_BAR = 0.45
-_LONG = 500
+_LONG = 380
 """In a message of this size an aside is too easily missed."""
-_RAMBLING = 190
+_RAMBLING = 170
 """In a sentence of this size the task drowns out an aside."""
 _FEWEST = 7
 _ONE_THOUGHT = 100
@@ -36,7 +37,7 @@ def worth_a_call(turn: Turn) -> bool:
 
 def _may_hold(text: str) -> bool:
     view, force = masked(bare(text)), read_mark(text).force
-    if force > Force.FAINT or size(view) > _RAMBLING:
+    if force > Force.FAINT or size(view) > _RAMBLING or sounds_marked(text):
         return True
     if size(view) < _FEWEST:
         return False

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 
-from .cues import Cue, has_cjk, words
+from .cues import Cue, fold, has_cjk, words
 from .sentences import COLONS, bare, masked
+from .spelling import respelt
 
 _REQUEST = Cue("marks", "request")
 _REMEMBER = Cue("marks", "remember")
@@ -27,11 +28,14 @@ _TOOL_RULE = Cue("marks", "tool_rule")
 _PLAIN_RULE = Cue("marks", "plain_rule")
 _KEEPS = Cue("marks", "keeps")
 _FAINT = Cue("marks", "faint")
+_TAG = Cue("marks", "tag")
 _GENERAL = Cue("signs", "general")
 _ORDER = Cue("signs", "order")
 _PLAN = Cue("signs", "plan")
 
-_CLAUSE_END = re.compile(r"[,:;](?=\s|$)|[，：；—]|\s[-–]{1,2}\s|\s\(|(?<![ -~])[,:]| (?=and (?:remember|keep th|don))")
+_CLAUSE_END = re.compile(
+    r"[,:;](?=\s|$)|[，：；—]|\s(?:<?[-–]{1,2}|[-=]{1,2}>)\s|\s\(|(?<![ -~])[,:]| (?=and (?:remember|keep th|don))"
+)
 _HINGE = re.compile(r"(?i)\b(?:that|remember|preference|rule|habit of)(?= )|[记記]住")
 _WORD = re.compile(r"[a-z\d']+|\w\w?")
 _LEAD_IN = re.compile(r"from|going|moving|hence|starting|in (?:the )?future$|next time$|as a|[以今往从從]")
@@ -43,11 +47,13 @@ class Force(IntEnum):
     NONE = 0
     FAINT = 1
     """As in "remember to": often meant for this task only."""
-    ALWAYS = 2
+    HEARD = 2
+    """No pattern knows the wording, but it sounds like a mark."""
+    ALWAYS = 3
     """As in "never do X" or "keep in mind that": also how features are specified."""
-    ONWARD = 3
+    ONWARD = 4
     """As in "from now on"."""
-    ASKED = 4
+    ASKED = 5
     """As in "remember that"."""
 
 
@@ -61,7 +67,12 @@ class Mark:
 
 
 def read_mark(sentence: str) -> Mark:
-    text = bare(sentence)
+    text = bare(respelt(sentence))
+    if (tag := _TAG.search(text)) and tag.start():
+        tagged = read_mark(text[: tag.start()])
+        force = Force.ASKED if _FIRM(tag[0]) else tagged.force
+        if force > Force.FAINT:
+            return Mark(force, tagged.statement, polite=True)
     request = _REQUEST.search(text)
     if _RECALLS(text):
         return Mark(Force.NONE, text)
@@ -83,9 +94,9 @@ def _without_lead_in(text: str) -> tuple[Force, str]:
     for hinge in reversed(list(_HINGE.finditer(text, 0, 70))):
         lead, said = text[: hinge.end()], text[hinge.end() :]
         if (
-            not _content(lead)
+            not content(lead)
             and _FIRM(lead)
-            and _content(said) > 1
+            and content(said) > 1
             and not said.startswith((" to ", " for ", " is ", " says ", " that says "))
         ):
             return Force.ASKED, bare(said)
@@ -113,11 +124,11 @@ def _scope(text: str) -> tuple[Force, str]:
 
 def _without_pointers(text: str) -> tuple[Force, str]:
     """Take the clauses that only point at the statement off both ends, with the empty ones beyond them."""
-    cuts = [match.span() for match in _CLAUSE_END.finditer(masked(text))]
+    cuts = clause_ends(text)
     spans = list(zip([0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)], strict=True))
     clauses = [text[start:end].strip(_TRIM) for start, end in spans]
     forces = [_pointing(clause, text.startswith(COLONS, end)) for clause, (_, end) in zip(clauses, spans, strict=True)]
-    said = [i for i, clause in enumerate(clauses) if not forces[i] and _content(clause)]
+    said = [i for i, clause in enumerate(clauses) if not forces[i] and content(clause)]
     if not said:
         return max(forces), "" if any(forces) else text
     before = [i for i in range(said[0]) if forces[i] > Force.FAINT]
@@ -127,9 +138,13 @@ def _without_pointers(text: str) -> tuple[Force, str]:
     return max((forces[i] for i in before + after), default=Force.NONE), bare(text[start:end])
 
 
+def clause_ends(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _CLAUSE_END.finditer(masked(text))]
+
+
 def _pointing(clause: str, introduces: bool) -> Force:
     """The force of a clause that only points."""
-    if len(clause) > _CLAUSE or _content(clause):
+    if len(clause) > _CLAUSE or content(clause):
         return Force.NONE
     force = Force.ASKED if _FIRM(clause) else Force.ONWARD if _POINTER(clause) else Force.NONE
     if not force and _KEEPS(clause):
@@ -140,17 +155,18 @@ def _pointing(clause: str, introduces: bool) -> Force:
 def _is_headed(view: str) -> bool:
     """Whether a heading marks it, with a few words of its own, as "My rule for migrations:" has."""
     heading = re.match(rf"[^:：]{{1,{_CLAUSE}}}(?=:\s|:$|：)", view)
-    return bool(heading and _FIRM(heading[0]) and _content(heading[0]) <= 3 and not _TOOL_RULE(heading[0]))
+    return bool(heading and _FIRM(heading[0]) and content(heading[0]) <= 3 and not _TOOL_RULE(heading[0]))
 
 
-def _content(clause: str) -> int:
+def content(clause: str) -> int:
     """How many words of a clause say something of their own. Two Chinese characters count as one."""
     if _PLAIN_RULE(clause):
         return 2
+    clause = fold(clause)
     if has_cjk(clause):
         clause = _empty_zh().sub(" ", clause)
     empty = words("marks", "empty")
-    return sum(word not in empty for word in _WORD.findall(clause.lower().replace("’", "'")))
+    return sum(word not in empty for word in _WORD.findall(clause))
 
 
 @cache

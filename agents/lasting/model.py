@@ -9,8 +9,9 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, pairwise
+from pathlib import Path
 
-from .cues import DATA, Cue, size
+from .cues import DATA, Cue, fold, size
 from .sentences import bare, masked
 
 TYPES = ("user", "feedback", "project", "reference")
@@ -40,7 +41,7 @@ class Guess:
 def features(sentence: str) -> dict[str, float]:
     """Words (characters in Chinese), the signs that the sentence shows, and pairs of each."""
     view = masked(bare(sentence))
-    text = view.lower()
+    text = fold(view)
     for pattern, shape in _SHAPES:
         text = pattern.sub(shape, text)
     tokens = _TOKEN.findall(text)
@@ -55,21 +56,27 @@ def features(sentence: str) -> dict[str, float]:
 
 
 def guess(sentence: str) -> Guess:
-    totals = [0.0] * (1 + len(TYPES))
-    for feature, value in features(sentence).items():
-        for i, weight in enumerate(_weights(feature)):
-            totals[i] += value * int(weight) / 100
-    lasting, *types = totals
-    return Guess((1 + math.tanh(lasting / 2)) / 2, TYPES[types.index(max(types))])
+    lasting, *types = totals(WEIGHTS, features(sentence))
+    return Guess(chance(lasting), TYPES[types.index(max(types))])
 
 
-def _weights(feature: str) -> list[str]:
+def totals(file: Path, values: dict[str, float]) -> list[float]:
+    """The weighted sum of the features, for each column of a weights file."""
+    rows = [[value * int(weight) / 100 for weight in _weights(file, feature)] for feature, value in values.items()]
+    return [sum(column) for column in zip(*filter(None, rows), strict=True)]
+
+
+def chance(total: float) -> float:
+    return (1 + math.tanh(total / 2)) / 2
+
+
+def _weights(file: Path, feature: str) -> list[str]:
     """Bisecting the sorted file is quicker to start than building a table from it."""
-    lines, key = _lines(), feature + "\t"
+    lines, key = _lines(file), feature + "\t"
     at = bisect_left(lines, key)
     return lines[at].removeprefix(key).split() if at < len(lines) and lines[at].startswith(key) else []
 
 
 @cache
-def _lines() -> list[str]:
-    return WEIGHTS.read_text(encoding="utf-8").splitlines()
+def _lines(file: Path) -> list[str]:
+    return file.read_text(encoding="utf-8").splitlines()

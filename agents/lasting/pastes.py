@@ -22,6 +22,7 @@ _PERSONAL = Cue("pastes", "personal")
 _RUNS = Cue("pastes", "runs")
 
 _OPENER = re.compile(r"`{3,}|~{3,}|\"\"\"|'''|<!--|<([A-Za-z][\w-]{0,40})(?: [^<>\n]{0,300})?>")
+_HOST_PASTE = re.compile(r"<pasted_content( [^<>\n]{0,300})>")
 _COMMAND = re.compile(r"(?:\w{0,12}\r?\n)?[ \t]{0,8}((?:\$ )?[a-z./][^\n]{0,160}?)\s{0,9}")
 _QUOTATION = re.compile(
     r'(?<![A-Za-z\d])"[^"]{1,2000}"(?![A-Za-z\d])|“[^“”]{1,2000}”|「[^「」]{1,2000}」|(?<!\w)\'[^\'\n]{1,400}\'(?!\w)'
@@ -43,9 +44,23 @@ _GLANCE = 400
 
 def own_words(typed: str) -> str:
     """The message without pasted logs, code and documents. Each line that remains is a verbatim part of it."""
-    lines = _without_blocks(typed.replace(_GAP, "\n")).split("\n")
+    lines = _without_blocks(_without_host_pastes(typed.replace(_GAP, "\n"))).split("\n")
     text = _without_quotations("\n".join(_without_output(_without_documents(lines))))
     return re.sub(r"\n{3,}", "\n\n", text.replace(_GAP, "")).strip()
+
+
+def _without_host_pastes(text: str) -> str:
+    """Cut what Claude Code marks as pasted. Its closing tag repeats the id, so a paste cannot close itself."""
+    kept, done = [], 0
+    while opener := _HOST_PASTE.search(text, done):
+        closer = f"</pasted_content{opener[1]}>"
+        end = text.find(closer, opener.end())
+        kept += [text[done : opener.start()].rstrip(), f"\n{_GAP}\n"]
+        if end < 0:
+            closer = "</pasted_content>"
+            end = text.rfind(closer, opener.end())
+        done = len(text) if end < 0 else end + len(closer)
+    return "".join([*kept, text[done:]])
 
 
 def _without_blocks(text: str) -> str:

@@ -88,7 +88,7 @@ def _approval(sentences: list[Sentence], marks: list[Mark], answers: str) -> Fin
         if mark.force and not mark.statement and not sentence.text.endswith(COLONS):
             if not (meant := approved(bare(sentence.text), answers)):
                 return None
-            return Finding(meant.text, sentence.text, "feedback", meant.plain and mark.force > Force.FAINT)
+            return Finding(meant.text, sentence.text, "feedback", meant.plain and mark.force > Force.HEARD)
     first = sentences[0].text
     if size(first) >= REMARK or not _AGREES(first) or any(_ONCE(s.text) or _FOR_NOW(s.text) for s in sentences):
         return None

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from .cues import Cue, size
-from .marks import Force, Mark, read_mark
+from .marks import Force, Mark, clause_ends, content, read_mark
 from .sentences import COLONS, REMARK, Sentence, bare
+from .wording import sounds_marked, without_core
 
 _SEVERAL = Cue("marks", "several")
 _BACKWARD = Cue("marks", "backward")
+_REFERS = Cue("marks", "refers")
 _QUESTION = Cue("signs", "question")
 _ONCE = Cue("signs", "once")
 _TASK = Cue("signs", "task")
@@ -19,7 +21,7 @@ def resolve(sentences: list[Sentence]) -> list[Mark]:
     """Each sentence's mark. One that is left with force and no statement points outside the message."""
     if len(sentences) == 1 and sentences[0].text.startswith("# ") and sentences[0].text[2:3].islower():
         return [Mark(Force.ONWARD, sentences[0].text[2:])]  # Claude Code's shortcut for a memory
-    marks = [read_mark(sentence.text) for sentence in sentences]
+    marks = [_read(sentences, i) for i in range(len(sentences))]
     for i, sentence in enumerate(sentences):
         mark = marks[i]
         if not mark.force:
@@ -33,6 +35,40 @@ def resolve(sentences: list[Sentence]) -> list[Mark]:
         if targets:
             marks[i] = Mark(Force.NONE, "")
     return marks
+
+
+def _read(sentences: list[Sentence], i: int) -> Mark:
+    """The mark that the patterns find or, failing a firm one, that the model hears."""
+    text = sentences[i].text
+    mark = read_mark(text)
+    if mark.force > Force.FAINT or not mark.statement or not any(map(sounds_marked, {text, *_ends(text)})):
+        return mark
+    own = content(without_core(text))
+    beside = i + 1 < len(sentences) if text.endswith(COLONS) or not i else not _TASK(bare(sentences[i - 1].text))
+    refers = text.endswith(COLONS) or _REFERS(text)
+    if not own and not refers and len(sentences) == 1:
+        return mark
+    points = not own or (own <= 2 and beside and refers and (i > 0 or text.endswith(COLONS)))
+    return replace(mark, force=Force.HEARD, statement="" if points else _without_mark(mark.statement))
+
+
+def _ends(text: str) -> list[str]:
+    """The first and last clause, where they hold nothing but the words of a mark."""
+    cuts = clause_ends(text)
+    ends = [text[: cuts[0][1]], text[cuts[-1][1] :]] if cuts else []
+    return [end for end in ends if _REFERS(end) and not content(without_core(end))]
+
+
+def _without_mark(statement: str) -> str:
+    """Without the first or last clause, if that is the mark and says nothing else."""
+    cuts = clause_ends(statement)
+    for start, end in cuts:
+        if not content(without_core(lead := statement[:start])) and sounds_marked(lead) and content(statement[end:]):
+            return bare(statement[end:])
+    for start, end in cuts:
+        if not content(without_core(tail := statement[end:])) and sounds_marked(tail) and content(statement[:start]):
+            return statement[:start].strip()
+    return statement
 
 
 def _targets(sentences: list[Sentence], marks: list[Mark], i: int) -> list[int]:

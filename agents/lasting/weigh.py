@@ -21,6 +21,7 @@ _TELLING = [Cue("signs", name) for name in ("self", "custom", "circumstance", "p
 _BARS = {  # the model's score from which a statement is suggested, and from which it is saved
     Force.NONE: (0.56, 0.92),
     Force.FAINT: (0.25, 0.7),
+    Force.HEARD: (0.12, 0.17),
     Force.ALWAYS: (0.0, 0.1),
     Force.ONWARD: (0.0, 0.0),
     Force.ASKED: (0.0, 0.0),
@@ -34,6 +35,7 @@ _DOCUMENT = 40
 _NEVER = 2.0
 
 _COMMA = re.compile(r", |，")
+_SHELL = re.compile(r"(?:git|npm|npx|pnpm|yarn|bun|pip|uv|docker|cargo|mvn) (?:\w{1,12} ){0,4}-|(?:npm|bun|uv) run ")
 _ADDRESS = re.compile(r"https?://[!-~]+")
 
 
@@ -94,4 +96,4 @@ def _is_prose(view: str) -> bool:
     """Whether it is mostly words. Stray lines of output are not, and the model has no opinion worth having on them."""
     text = _ADDRESS.sub("address", view)
     marks = sum(c in "/\\()[]{}<>=|&$*#@:;" for c in text)
-    return marks * 20 <= size(text) and (size(text) > len(text) or text.count(" ") >= 2)
+    return not _SHELL.match(text) and marks * 20 <= size(text) and (size(text) > len(text) or text.count(" ") >= 2)

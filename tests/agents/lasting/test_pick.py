@@ -26,6 +26,13 @@ def found(typed: str, answers: str = "") -> list[Finding]:
     ("from now on test with:\n```sh\nmake quick\n```",       ["test with: make quick"]),
     ("The key is [REDACTED:aws]. From now on use SSO.",      ["use SSO."]),
     ("I'm a backend developer, why is this div not centred?", ["I'm a backend developer"]),
+    ("form now on use tabs",                                 ["use tabs"]),
+    ("use uv not pip <- remember this",                      ["use uv not pip"]),
+    ("from now on answer in English, ok?",                   ["answer in English"]),
+    ("I want this to outlive this chat: squash before merging", ["squash before merging"]),
+    ("Never mock the database. Please retain this information.", ["Never mock the database."]),
+    ("结尾不要总结，记住了吗？",                                ["结尾不要总结"]),
+    ("這個倉庫以後都用繁體中文寫註釋",                          ["這個倉庫以後都用繁體中文寫註釋"]),
     ("把这个函数拆一下，另外以后新代码都要写单测",              ["新代码都要写单测"]),
     ("测试环境每周一重置，记住这一点",                          ["测试环境每周一重置"]),
 ])  # fmt: skip
@@ -60,6 +67,9 @@ def test_an_unmarked_preference_is_only_suggested() -> None:
     "remember my password is otter-plum-7731",
     "I'm a contractor here. Please don't save that.",
     "登录以后跳转到首页",
+    "never mind, it was a typo",
+    "If I remember correctly we raised the timeout",
+    'git commit -m "first commit"',
     "我是产品经理，这个别记",
 ])  # fmt: skip
 def test_nothing_is_found(typed: str) -> None:

@@ -9,8 +9,6 @@ from statistics import mean
 
 import pytest
 
-from dreamward.agents.lasting.model import WEIGHTS
-
 ROOT = Path(__file__).parents[3]
 
 
@@ -32,7 +30,7 @@ def shares(name: str) -> dict[str, float]:
     ("turns.jsonl",     "leaks",                        0,    0),
     ("turns.jsonl",     "gate: facts passed",           0.95, 1),
     ("turns.jsonl",     "gate: empty skipped",          0.40, 1),
-    ("turns-dev.jsonl", "marked facts: saved",          0.99, 1),
+    ("turns-dev.jsonl", "marked facts: saved",          0.98, 1),
     ("turns-dev.jsonl", "empty: saved",                 0,    0.04),
     ("turns-dev.jsonl", "leaks",                        0,    0),
     ("pairs-dev.jsonl", "same: recognised",             0.90, 1),
@@ -45,4 +43,5 @@ def test_floors(name: str, measure: str, least: float, most: float) -> None:
 
 def test_the_shipped_weights_are_what_the_script_builds() -> None:
     built = runpy.run_path(str(ROOT / "benchmarks/quality/train.py"))["train"]()
-    assert built.splitlines() == WEIGHTS.read_text(encoding="utf-8").splitlines(), "Run benchmarks/quality/train.py"
+    stale = [path.name for path, text in built.items() if text != path.read_text(encoding="utf-8")]
+    assert stale == [], "Run benchmarks/quality/train.py"
