@@ -82,7 +82,7 @@ def read_mark(sentence: str) -> Mark:
     asked, rest = _without_lead_in(rest)
     inner, statement = _scope(rest)
     force = max(force, asked, inner)
-    return Mark(force, statement, bool(request)) if force > Force.FAINT or asked else Mark(force, text)
+    return Mark(force, statement, bool(request)) if force > Force.FAINT or asked else Mark(force, text, bool(request))
 
 
 def _without_lead_in(text: str) -> tuple[Force, str]:

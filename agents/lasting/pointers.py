@@ -10,6 +10,7 @@ from .wording import sounds_marked, without_core
 _SEVERAL = Cue("marks", "several")
 _BACKWARD = Cue("marks", "backward")
 _REFERS = Cue("marks", "refers")
+_LIKEWISE = Cue("marks", "likewise")
 _QUESTION = Cue("signs", "question")
 _ONCE = Cue("signs", "once")
 _TASK = Cue("signs", "task")
@@ -26,7 +27,7 @@ def resolve(sentences: list[Sentence]) -> list[Mark]:
         mark = marks[i]
         if not mark.force:
             continue
-        if _ONCE(sentence.text) or (_QUESTION(sentence.text) and not mark.polite):
+        if _ONCE(sentence.text) or (_QUESTION(sentence.text) and not _is_polite(marks, i)):
             marks[i] = mark if mark.statement else Mark(Force.NONE, "")
             continue
         for j in (targets := _targets(sentences, marks, i)):
@@ -37,10 +38,17 @@ def resolve(sentences: list[Sentence]) -> list[Mark]:
     return marks
 
 
+def _is_polite(marks: list[Mark], i: int) -> bool:
+    """Whether it is a request, or an afterthought to one, as in "Can you stop that? Like, permanently?"."""
+    return marks[i].polite or (i > 0 and not marks[i].statement and marks[i - 1].polite)
+
+
 def _read(sentences: list[Sentence], i: int) -> Mark:
     """The mark that the patterns find or, failing a firm one, that the model hears."""
     text = sentences[i].text
     mark = read_mark(text)
+    if i and mark.force > Force.FAINT and _LIKEWISE(bare(text)) and content(without_core(text)) <= 2:
+        return replace(mark, statement="")
     if mark.force > Force.FAINT or not mark.statement or not any(map(sounds_marked, {text, *_ends(text)})):
         return mark
     own = content(without_core(text))
@@ -78,7 +86,8 @@ def _targets(sentences: list[Sentence], marks: list[Mark], i: int) -> list[int]:
         return items if heads_a_list or not mark.statement else []
     if mark.statement:
         return []
-    before = [i - 1] if i and marks[i - 1].statement and not _is_reaction(sentences[i - 1].text) else []
+    last = i - 2 if i > 1 and not content(sentences[i - 1].text) else i - 1  # past an "I mean it."
+    before = [last] if i and marks[last].statement and not _is_reaction(sentences[last].text) else []
     if _is_reaction(text) or _BACKWARD(text):
         return before
     after = [j for j in _listed_after(sentences, i) if not _TASK(sentences[j].text)]

@@ -43,7 +43,9 @@ def may_last(sentences: list[Sentence], i: int, mark: Mark) -> bool:
 
 def _asks(text: str, mark: Mark) -> bool:
     """Whether it is a question. A marked sentence may be phrased as one, or hold one, and ask nothing."""
-    if mark.polite or (mark.force > Force.FAINT and not text.endswith(("?", "？")) and _EMBEDS(text)):
+    if (mark.polite and mark.force > Force.FAINT) or (
+        mark.force > Force.FAINT and not text.endswith(("?", "？")) and _EMBEDS(text)
+    ):
         return False
     return _QUESTION(masked(bare(text))) or (mark.force == Force.ONWARD and _QUESTION(masked(mark.statement)))
 

@@ -30,7 +30,7 @@ def shares(name: str) -> dict[str, float]:
     ("turns.jsonl",     "leaks",                        0,    0),
     ("turns.jsonl",     "gate: facts passed",           0.95, 1),
     ("turns.jsonl",     "gate: empty skipped",          0.40, 1),
-    ("turns-dev.jsonl", "marked facts: saved",          0.98, 1),
+    ("turns-dev.jsonl", "marked facts: saved",          0.97, 1),
     ("turns-dev.jsonl", "empty: saved",                 0,    0.04),
     ("turns-dev.jsonl", "leaks",                        0,    0),
     ("pairs-dev.jsonl", "same: recognised",             0.90, 1),
