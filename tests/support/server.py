@@ -9,6 +9,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from .streams import as_stream
+
 PROVIDERS = ["anthropic:claude-haiku-4-5", "openai:local", "openai-chat:local", "ollama:qwen3"]
 
 
@@ -98,7 +100,10 @@ class ScriptedModel:
         calls = [] if isinstance(reply, str) else reply
         calls = [(f"call_{len(self.requests)}_{n}", name, arguments) for n, (name, arguments) in enumerate(calls)]
         shape = _messages if "/messages" in path else _responses if "/responses" in path else _chat
-        return Http(200, {"id": "reply", "model": request["model"]} | shape(reply if not calls else None, calls))
+        body = {"id": f"reply_{len(self.requests)}", "model": request["model"]} | shape(None if calls else reply, calls)
+        if request.get("stream"):
+            return Http(200, as_stream(path, body), {"content-type": "text/event-stream"})
+        return Http(200, body)
 
 
 def _dumped(arguments):

@@ -1,0 +1,85 @@
+"""The real hosts, each run with an empty environment, a scratch home and a scripted model on loopback.
+
+`.ci/hosts DIR` installs them, and TEST_HOSTS=DIR lets the tests find them.
+"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from .world import PROGRAM, write
+
+INSTALLED = Path(os.environ.get("TEST_HOSTS", "/nonexistent"))
+HOSTS = ["claude-code", "codex", "dsh", "pi"]
+needs_hosts = pytest.mark.skipif(not os.environ.get("CI") and not INSTALLED.is_dir(), reason="TEST_HOSTS is not set")
+
+CODEX_CONFIG = """\
+model = "mock"
+model_provider = "mock"
+check_for_update_on_startup = false
+web_search = "disabled"
+analytics = { enabled = false }
+features = { apps = false, plugins = false, daemon_auto_start = false, unbounded_connection_retries = false }
+
+[model_providers.mock]
+name = "mock"
+base_url = "URL/v1"
+wire_api = "responses"
+env_key = "MOCK_API_KEY"
+request_max_retries = 0
+stream_max_retries = 0
+"""
+
+
+class Desk:
+    """A person's machine: a home with all four hosts set up, and a project."""
+
+    def __init__(self, world, model):
+        self.world, self.model, self.home = world, model, world.root / "a home"
+        folders = [INSTALLED / "node/bin", INSTALLED / "main/node_modules/.bin", INSTALLED / "dsh/node_modules/.bin"]
+        self.environment = {
+            "PATH": os.pathsep.join(map(str, [*folders, "/usr/bin", "/bin"])),
+            "HOME": str(self.home),
+            "LANG": "C.UTF-8",
+            "DREAMWARD_HOME": str(world.home),
+            "ANTHROPIC_BASE_URL": model.url,
+            "DEEPSEEK_BASE_URL": f"{model.url}/v1",
+            **dict.fromkeys(("ANTHROPIC_API_KEY", "MOCK_API_KEY", "DEEPSEEK_API_KEY"), "dummy"),
+            **dict.fromkeys(("DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "PI_OFFLINE"), "1"),
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "PI_TELEMETRY": "0",
+            "DSH_TELEMETRY_MODE": "DISABLED",
+        }
+        provider = {"baseUrl": f"{model.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+        files = {
+            ".codex/config.toml": CODEX_CONFIG.replace("URL", model.url),
+            ".pi/agent/models.json": json.dumps({"providers": {"mock": provider | {"models": [{"id": "mock"}]}}}),
+            ".pi/agent/settings.json": json.dumps({"defaultProvider": "mock", "defaultModel": "mock"}),
+        }
+        write(self.home, files)
+
+    def run(self, *argv, code=0):
+        done = subprocess.run(
+            argv, cwd=self.world.project, env=self.environment, input="", capture_output=True, encoding="utf-8"
+        )
+        assert code in (None, done.returncode), done
+        return done
+
+    def dreamward(self, *arguments, code=0):
+        return json.loads(self.run(PROGRAM, *arguments, "--json", code=code).stdout)
+
+    def ask(self, host, prompt, *flags, goes_on=False, trusted=True):
+        """One headless turn. Returns what the host printed, and leaves only this turn's requests with the model."""
+        self.model.requests.clear()
+        codex = ["codex", "exec", "--skip-git-repo-check", *["--dangerously-bypass-hook-trust"] * trusted, *flags]
+        argv = {
+            "claude-code": ["claude", "-p", *flags, *["--continue"] * goes_on],
+            "codex": [*codex, *["resume", "--last"] * goes_on],
+            "dsh": ["dsh", "--profile", "headless", *flags],
+            "pi": ["pi", "-p", *flags, *["-c"] * goes_on],
+        }
+        done = self.run(*argv[host], "--", prompt)
+        return done.stdout + done.stderr
