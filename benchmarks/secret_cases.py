@@ -74,6 +74,8 @@ def _strong(random: Random) -> str:
         f"{word.title().translate(str.maketrans('aeio', '@310'))}{symbol}{other}{number % 100}",
         _chars(random, B62, random.randint(12, 24)),
         _chars(random, B62, 2) + _chars(random, B62 + "!@#$%^&*-_", random.randint(10, 18)),
+        _chars(random, B62, 4) + symbol + _chars(random, B62 + "+?~.", random.randint(4, 9)) + str(number % 10),
+        random.choice(["Aa", "Qwer", "Abc", "Zxc", word]) + symbol + random.choice(["123456", "1234", "2025", "888"]),
     ])  # fmt: skip
 
 
@@ -82,6 +84,7 @@ def _password(random: Random) -> str:
     word, other = random.sample(WORDS, 2)
     number = random.randint(1, 9999)
     weak = [f"{word}{number}", f"{word}-{other}-{number % 100}", _chars(random, ALPHABETS["b36"], 12)]
+    weak += [f"{word.title()}{number % 100}", f"{word}_{other}{number}"]
     return random.choice(weak) if random.random() < 1 / 3 else _strong(random)
 
 

@@ -58,6 +58,26 @@ def measure_folder(folder: Path) -> None:
         )
 
 
+def measure_speed() -> None:
+    sentence = "The flag -o of sort writes a file. Read the output from the pipe instead."
+    print(f"a harmless sentence: {seconds_to_redact(sentence, times=2000) * 1e6:.0f} µs")
+    crowded = {
+        "keywords only": [unit * 5000 for unit in ("password=", "key is ", "密码", "密钥", "|pw")],
+        "distinct passwords only": ["".join(f"user Tiger{number}! " for number in range(2000))],
+    }
+    for name, texts in crowded.items():
+        slowest = max(seconds_to_redact(text, times=1) / len(text) for text in texts)
+        print(f"{name}: {slowest * 1e6:.1f} µs a character")
+
+
+def seconds_to_redact(text: str, *, times: int) -> float:
+    redact(text[:100])  # compiles the patterns
+    start = time.process_time()
+    for _ in range(times):
+        redact(text)
+    return (time.process_time() - start) / times
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="*", type=Path)
@@ -71,6 +91,7 @@ def main() -> None:
     print(f"scanner: {scanner_name() or 'none'}")
     for path in sorted(TEMPLATES.glob("*.toml")):
         measure_split(path.stem, seed=options.seed, each=options.each, show=options.show)
+    measure_speed()
     for folder in options.folders:
         measure_folder(folder)
 

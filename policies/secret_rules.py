@@ -7,15 +7,18 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from .secret_values import qualifies
+from .secret_values import needs_met, qualifies
+from .secret_words import odd_words, surroundings
 
 _TABLE = tomllib.loads(Path(__file__).with_name("secrets.toml").read_text(encoding="utf-8"))
 _LONG = 200  # patterns stop reading a value here, which keeps the work for one keyword bounded
 _QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "「": "」", "『": "』", "*": "*", "(": ")"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rule:
+    """Starts at a keyword, and reads a value from there."""
+
     kind: str
     starts: Sequence[str]
     pattern: str
@@ -26,40 +29,77 @@ class Rule:
     reach: int = 120
     unless_before: str = ""
 
-    def candidates(self, text: str, start: int) -> Iterator[tuple[int, int]]:
+    def candidate(self, text: str, start: int) -> tuple[int, int] | None:
         """Where this rule, tried at `start`, says that a secret may stand."""
         if not (match := _compiled(self.pattern).match(text, start)):
-            return
+            return None
         if self.unless_before and _compiled(rf"(?:{self.unless_before})\Z").search(text, start - 32, start):
-            return
+            return None
         if self.before:
             if not (lead := _compiled(rf"(?:{self.before})\Z").search(text, start - self.reach, start)):
-                return
+                return None
             match = lead if lead.re.groupindex else match
-        if "zone" in match.re.groupindex:
-            yield from (word.span() for word in _compiled("<<candidate>>").finditer(text, *match.span("zone")))
-        else:
-            yield match.span("value" if "value" in match.re.groupindex else 0)
+        return match.span("value" if "value" in match.re.groupindex else 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cue:
+    """Starts at a value of the right shape, and looks around it."""
+
+    kind: str
+    needs: str
+    near: str
+    finds: Sequence[str]
+    ignores: Sequence[str] = ()
+    unless: str = "<<labelled>>"
+
+    def holds(self, around: str) -> bool:
+        return bool(_compiled(self.near).search(around)) and not _compiled(self.unless).search(around)
 
 
 RULES = [Rule(**rule) for rule in _TABLE["rule"]]
+CUES = [Cue(**cue) for cue in _TABLE["cue"]]
+_STARTS = {word for rule in RULES for word in rule.starts}
 
 
-def find(text: str, rules: Sequence[Rule] = RULES) -> Iterator[tuple[str, str]]:
-    """The kind and value of each secret that `rules` find in `text`."""
+def find(text: str) -> Iterator[tuple[str, str]]:
+    """The kind and value of each secret that our rules find in `text`."""
+    yield from after_keywords(text, RULES)
+    yield from near_cues(text, CUES)
+
+
+def after_keywords(text: str, rules: Sequence[Rule]) -> Iterator[tuple[str, str]]:
     lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
-    places = {word: list(_places(word, lowered)) for word in {word for rule in rules for word in rule.starts}}
+    if not (places := {word: list(_places(word, lowered)) for word in _STARTS if word in lowered}):
+        return
     judge = cache(qualifies)
     for rule in rules:
+        if places.keys().isdisjoint(rule.starts):
+            continue
         covered = 0
-        for place in sorted(place for word in rule.starts for place in places[word]):
-            for start, end in rule.candidates(text, place) if place >= covered else ():
-                if judge(value := _unwrapped(text[start:end]), rule.needs):
-                    if end - start >= _LONG and (rest := _compiled("<<rest>>").match(text, end)):
-                        end = rest.end()
-                        value = _unwrapped(text[start:end])
-                    covered = end if rule.needs == "token" or end - start >= _LONG else covered
-                    yield rule.kind, value
+        for place in sorted(place for word in rule.starts for place in places.get(word, ())):
+            if place < covered or not (span := rule.candidate(text, place)):
+                continue
+            start, end = span
+            if judge(value := _unwrapped(text[start:end]), rule.needs):
+                if end - start >= _LONG and (rest := _compiled("<<rest>>").match(text, end)):
+                    end = rest.end()
+                    value = _unwrapped(text[start:end])
+                covered = end if rule.needs == "token" or end - start >= _LONG else covered
+                yield rule.kind, value
+
+
+def near_cues(text: str, cues: Sequence[Cue]) -> Iterator[tuple[str, str]]:
+    fitting: dict[str, list[Cue]] = {}  # for each word, the cues that could still make a secret of it
+    for start, end in odd_words(text):
+        if (value := _unwrapped(text[start:end])) not in fitting:
+            met = needs_met(value[:_LONG])
+            fitting[value] = [cue for cue in cues if cue.needs in met]
+        if fitting[value]:
+            around = surroundings(text, start, end)
+            if cue := next((cue for cue in fitting[value] if cue.holds(around)), None):
+                fitting[value] = []
+                yield cue.kind, value
 
 
 def _places(word: str, text: str) -> Iterator[int]:

@@ -11,6 +11,7 @@ from .secret_values import qualifies
 _ALLOW_COMMENT = re.compile(r"leaks:allow")  # would silence the scanner on its line
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _CLAUSE_END = re.compile(r"[,.!?)*|](?=[\s*]|\Z)")
+_MAY_HOLD_A_TOKEN = re.compile(r"[A-Za-z0-9+_=%\\-]{14}")  # text without such a run is spared the scanner's cost
 _PIECE, _OVERLAP = 64_000, 4_000  # its time grows with findings times length, so it is given pieces
 
 
@@ -22,7 +23,7 @@ def scanner_name() -> str:
 
 def find(text: str) -> Iterator[tuple[str, str]]:
     """The kind and value of each secret in `text`, which must hold no NUL: the scan would end there."""
-    if not (scanner := _scanner()):
+    if not _MAY_HOLD_A_TOKEN.search(text) or not (scanner := _scanner()):
         return
     for start in range(0, len(text), _PIECE):
         piece = text[start : start + _PIECE + _OVERLAP]
@@ -32,7 +33,7 @@ def find(text: str) -> Iterator[tuple[str, str]]:
             parts = [part for group in finding.component_sets for part in group["components"]]
             for part in (finding.raw, *parts):  # an AWS secret key is reported only as a part of its key id
                 kind, value = part["rule_id"], part["match"]["value"]
-                # Its generic rules take code such as `password=password` for a secret. Ours cover that ground.
+                # Its generic rules add false alarms, even behind our filter, and find nothing that ours miss.
                 if not kind.startswith("generic") and qualifies(value, "token"):
                     yield re.sub(r"[^a-z0-9.]+", "-", kind.lower()), _as_written(part, plain, piece)
 

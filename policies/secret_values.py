@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 LOOK_ALIKES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
@@ -15,11 +16,20 @@ _UNSAYABLE = re.compile(
 _KEY = re.compile(r"[\w+/=.~:|%-]{16,}", re.ASCII)
 _SYMBOL = re.compile(r"[!@#$%^&*?~]")
 _BRACKET = re.compile(r"[][(){}<>|\\]")
+_LONG_RUN = re.compile(r"[A-Za-z0-9]{20}")
 _DIGIT = re.compile(r"[0-9]")
 
 
 def qualifies(value: str, needs: str) -> bool:
     return len(value) >= 4 and _NEEDS[needs](value) and not looks_like("placeholder", value)
+
+
+def needs_met(value: str) -> set[str]:
+    """All that a cue may need and `value` meets. Each step is tried only if the one before it holds."""
+    ladders = (("mixed", "simple", "strong", "striking", "complex"), ("key", "random"))
+    if not qualifies(value, "credential"):
+        return set()
+    return {needs for ladder in ladders for needs in takewhile(lambda needs: _NEEDS[needs](value), ladder)}
 
 
 def looks_like(what: str, value: str) -> bool:
@@ -44,9 +54,16 @@ def _mixed(value: str) -> bool:
     return bool(made_up) and len(value) >= 6 and " " not in value and _word(value)
 
 
+def _simple(value: str) -> bool:
+    """At least words and a number, or a short random run: `blue-tiger-42`."""
+    generated = value.isalnum() and 8 <= len(value) <= 32 and not value.isdigit() and _gibberish(value)
+    plain = generated or (looks_like("simple", value) and not looks_like("resource", value))
+    return (plain and _mixed(value) and not looks_like("id", value)) or _strong(value)
+
+
 def _strong(value: str) -> bool:
     """Unlike anything else in a technical sentence: `Summer2024!`."""
-    if len(value) < 7 or _BRACKET.search(value) or value.upper() == value.lower():
+    if len(value) < 6 or _BRACKET.search(value) or value.upper() == value.lower():
         return False
     unusual = (_SYMBOL.search(value) and _DIGIT.search(value)) or looks_like("chosen", value) or _scrambled(value)
     return bool(unusual) and _word(value) and not looks_like("id", value) and " " not in value
@@ -65,15 +82,17 @@ def _key(value: str) -> bool:
 
 def _random(value: str) -> bool:
     """A key that cannot be taken for a hash or an id."""
-    return _key(value) and not looks_like("id", value)
+    dense = not value.islower() or _LONG_RUN.search(value)
+    return bool(dense) and _key(value) and not looks_like("id", value)
 
 
 def _gibberish(value: str) -> bool:
     """Whether words that one can say make up little of it."""
     pieces = _PIECES.findall(value)
     words = [piece for piece in pieces if not _UNSAYABLE.search(piece.lower())]
-    # Three random letters often sound like a word, so they count for half.
-    return sum(len(word) if len(word) > 3 else 1.5 for word in words) < 0.55 * sum(map(len, pieces))
+    # Three random letters often sound like a word, so they count for half. A date is no odder than a short number.
+    size = sum(min(len(piece), 3) if piece.isdigit() else len(piece) for piece in pieces)
+    return sum(len(word) if len(word) > 3 else 1.5 for word in words) < 0.58 * size
 
 
 def _scrambled(value: str) -> bool:
@@ -96,7 +115,9 @@ _NEEDS: dict[str, Callable[[str], bool]] = {
     "literal": _literal,
     "word": _word,
     "mixed": _mixed,
+    "simple": _simple,
     "strong": _strong,
+    "complex": lambda value: looks_like("complex", value) and _strong(value),
     "striking": _striking,
     "key": lambda value: _key(value) or _strong(value),
     "random": _random,

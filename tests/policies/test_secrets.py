@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from dreamward.policies import secret_rules, secret_scanner
 from dreamward.policies.secret_values import LOOK_ALIKES, looks_like
+from dreamward.policies.secret_words import HERE, surroundings
 from dreamward.policies.secrets import MARKER, Secret, check_no_new_secret, find_secrets, redact, scanner_name
 from dreamward.policies.verdict import Denied
 from dreamward.settings.messages import use_language
@@ -43,8 +44,33 @@ def no_scanner(monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
 @pytest.mark.parametrize("rule", secret_rules.RULES, ids=lambda rule: rule.kind)
 def test_each_rule_holds_for_its_examples(rule: secret_rules.Rule) -> None:
     assert rule.finds
-    assert [text for text in map(made, rule.finds) if not list(secret_rules.find(text, [rule]))] == []
+    assert [text for text in map(made, rule.finds) if not list(secret_rules.after_keywords(text, [rule]))] == []
     assert [text for text in map(made, rule.ignores) if find_secrets(text)] == []
+
+
+@pytest.mark.parametrize("cue", secret_rules.CUES, ids=lambda cue: f"{cue.kind}-{cue.needs}")
+def test_each_cue_holds_for_its_examples(cue: secret_rules.Cue) -> None:
+    assert cue.finds
+    assert [text for text in map(made, cue.finds) if not list(secret_rules.near_cues(text, [cue]))] == []
+    assert [text for text in map(made, cue.ignores) if find_secrets(text)] == []
+
+
+@pytest.mark.parametrize(("text", "around"), [
+    ("a WORD b\nc",                              "a @ b"),
+    ("a\nb\n\n```\nWORD",                        "b\n@"),
+    ("a\n## Keys\n- x: 1\n- y: 2\n- z: WORD",    "## Keys\n- y: 2\n- z: @"),
+    ("t\n| A | B |\n|-|-|\n| a | `WORD` |",      "| a | `\tB: @` |"),
+    ("A,B\na,WORD",                              "a,\tB: @"),
+    ("A, B\na, WORD",                            "A, B\na, @"),
+], ids=range(6))  # fmt: skip
+def test_a_word_is_seen_with_what_introduces_it(text: str, around: str) -> None:
+    start = text.index("WORD")
+    assert surroundings(text, start, start + 4) == around.replace("@", HERE)
+
+
+def test_a_plain_sentence_does_not_reach_the_scanner(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(secret_scanner, "_scanner", lambda: pytest.fail("the scanner was asked for"))
+    assert find_secrets("Reading /home/dana/app2/.env is not allowed: it may hold a password.") == []
 
 
 @pytest.mark.parametrize("shape", LOOK_ALIKES)
@@ -73,7 +99,7 @@ def test_generated_secrets_are_hidden_and_look_alikes_pass(scanner: bool, reques
     (base64.b64encode(TOKEN.encode()).decode(),   HIDDEN),
     (f"[REDACTED:{TOKEN}]",                       f"[REDACTED:{HIDDEN}]"),
     (f"The password is {PASSWORD}.",              "The password is [REDACTED:password]."),
-    (f"pw: `{PASSWORD}`\n\nType {PASSWORD}x",     "pw: `[REDACTED:password]`\n\nType [REDACTED:password]x"),
+    (f"pw: `{PASSWORD}`\na\nb {PASSWORD}x",       "pw: `[REDACTED:password]`\na\nb [REDACTED:password]x"),
     ("PIN: 4821, order 948213",                   "PIN: [REDACTED:password], order 948213"),
     ("mysql -pk9z4 app",                          "mysql -p[REDACTED:password] app"),
     (made("token={b62:900} b"),                   "token=[REDACTED:secret] b"),
@@ -114,7 +140,7 @@ def test_a_finding_that_was_decoded_hides_its_line(monkeypatch: pytest.MonkeyPat
     finding = SimpleNamespace(raw=raw, component_sets=[])
     scanner = SimpleNamespace(scan_string=lambda text: [finding] if "%64" in text else [])
     monkeypatch.setattr(secret_scanner, "_scanner", lambda: scanner)
-    assert redact("a\nk=%64%65\nb") == "a\n[REDACTED:vendor]\nb"
+    assert redact("a\nk=%64%65%63%6F%64%65%64\nb") == "a\n[REDACTED:vendor]\nb"
 
 
 @pytest.mark.parametrize(("before", "after", "rule"), [
@@ -165,8 +191,9 @@ def test_redaction_is_final_and_keeps_the_lines(text: str) -> None:
     assert redacted == text or MARKER.search(redacted)
 
 
-@pytest.mark.parametrize(
-    "unit", ["a", " ", "password=", "key is ", "://a:", "eyJ", "[REDACTED:a", "-----BEGIN PRIVATE KEY-----"]
-)
+@pytest.mark.parametrize("unit", [
+    "a", " ", "password=", "key is ", "密码", "|pw", "a1", "|abc123", "://a:", "eyJ", "[REDACTED:a",
+    "-----BEGIN PRIVATE KEY-----",
+])  # fmt: skip
 def test_repeats_are_answered(unit: str) -> None:
     assert redact(unit * (20_000 // len(unit)))
