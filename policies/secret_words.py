@@ -12,6 +12,7 @@ _ODD = re.compile(
 )
 _OWNER = re.compile(r"[A-Za-z][a-z0-9_.@-]{0,30}/(?=[^/]{6,40}$)")  # as in admin/hunter2
 _ITEM = re.compile(r"\s*(?:[-*+|>]|\d+[.)]|[^:：=]{1,30}[:：=]\s*\S+$)")
+_LABELLED = re.compile(r"(?![\W_]*+(?i:value))[^:：=]{3,30}[:：=] ?[^\s|>]")
 _CELL = re.compile(r"[|,\t]")
 _BEFORE, _AFTER, _ABOVE = 120, 80, 3000
 
@@ -36,6 +37,8 @@ def surroundings(text: str, start: int, end: int) -> str:
         lines = [line for line in above[-20:] if line.strip() and not line.lstrip().startswith("```")]
         lead = lines[-1:]
         if lead and _ITEM.match(lead[0]) and _ITEM.match(before + HERE):
+            if _LABELLED.match(lead[0]) and _LABELLED.match(before + HERE):  # each speaks of its own thing
+                lead = []
             lead[:0] = [line for line in lines if not _ITEM.match(line)][-1:]
     return "\n".join([*(line[-_BEFORE:] for line in lead), f"{before[-_BEFORE:]}{HERE}{after}"])
 

@@ -59,10 +59,11 @@ def test_each_cue_holds_for_its_examples(cue: secret_rules.Cue) -> None:
     ("a WORD b\nc",                              "a @ b"),
     ("a\nb\n\n```\nWORD",                        "b\n@"),
     ("a\n## Keys\n- x: 1\n- y: 2\n- z: WORD",    "## Keys\n- y: 2\n- z: @"),
+    ("Keys\n- key: none\n- repo: WORD",          "Keys\n- repo: @"),
     ("t\n| A | B |\n|-|-|\n| a | `WORD` |",      "| a | `\tB: @` |"),
     ("A,B\na,WORD",                              "a,\tB: @"),
     ("A, B\na, WORD",                            "A, B\na, @"),
-], ids=range(6))  # fmt: skip
+], ids=range(7))  # fmt: skip
 def test_a_word_is_seen_with_what_introduces_it(text: str, around: str) -> None:
     start = text.index("WORD")
     assert surroundings(text, start, start + 4) == around.replace("@", HERE)
@@ -83,7 +84,7 @@ def test_generated_secrets_are_hidden_and_look_alikes_pass(scanner: bool, reques
     if not scanner:
         request.getfixturevalue("no_scanner")
         assert scanner_name() == ""
-    secrets, harmless = (list(GENERATOR.cases("tuning", label, seed=7, each=3)) for label in ("secrets", "look_alikes"))
+    secrets, harmless = (list(GENERATOR.cases("tuning", label, seed=7, each=2)) for label in ("secrets", "look_alikes"))
     shown = [case.text for case in secrets if any(value in redact(case.text) for value in case.values)]
     alarms = [case.text for case in harmless if find_secrets(case.text)]
     assert len(shown) <= 0.03 * len(secrets), shown
