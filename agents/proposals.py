@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, SkipValidation
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_ai import Agent, NativeOutput, PromptedOutput
 from pydantic_ai.models import Model
@@ -46,11 +46,18 @@ class Delete(BaseModel):
     reason: str
 
 
-class Proposals(BaseModel):
-    model_config = _asks_for("findings", "operations")
+class Finding(BaseModel):
+    words: str
+    kind: str
 
-    # Never read. A small model that has not first said what it sees writes a memory for every message.
-    findings: str = ""
+
+class Proposals(BaseModel):
+    model_config = _asks_for("findings", "change", "operations")
+
+    # These two are never read. A small model that has not first labelled what it sees, and given its verdict, writes a
+    # memory for every message. Asked for free text, it only retells the message.
+    findings: SkipValidation[list[Finding]] = []
+    change: SkipValidation[bool] = False
     operations: list[Write | Edit | Delete]
 
 
