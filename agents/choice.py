@@ -3,12 +3,16 @@
 import os
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from ..settings.errors import InputError
 from ..settings.messages import say
 from ..settings.schema import Settings
+from .pauses import Pauses
 
 EMBEDDED = "embedded"
+LOGINS = ("claude-code", "codex", "pi", "dsh")
+"""Hosts whose own login can be the model, as `HOST` or `HOST:MODEL`."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,10 @@ def choose(request: Request, settings: Settings, helpers_model: str = "") -> Cho
         return Choice(EMBEDDED, EMBEDDED)
     if not any(fnmatchcase(model, pattern) for pattern in settings.allowed_models):
         raise InputError("model.not_allowed", model=model, allowed=", ".join((EMBEDDED, *settings.allowed_models)))
+    if model.partition(":")[0] in LOGINS:
+        if request.driver == "tools" and not model.startswith("dsh"):
+            raise InputError("model.no_tools", model=model)
+        return Choice(model, request.driver or (settings.driver if model.startswith("dsh") else "proposals"))
     from .models import check_known  # this imports pydantic-ai, which takes a second
 
     check_known(model)
@@ -45,3 +53,11 @@ def switched_off(enabled: bool = True, key: str = "") -> str:
     if os.environ.get("DREAMWARD_DISABLE", "").strip().lower() not in ("", "0", "false", "no", "off"):
         return say("helper.disabled")
     return "" if enabled else say("helper.off", key=key)
+
+
+def paused(root: Path, conversation: str = "") -> str:
+    """Which pause is in force, or nothing."""
+    with Pauses() as pauses:
+        if pauses.is_paused(root):
+            return say("helper.project_paused")
+        return say("helper.conversation_paused") if pauses.is_paused(conversation) else ""

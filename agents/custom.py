@@ -9,10 +9,10 @@ from ..memory.run import Run
 from ..memory.similar import Similar
 from ..settings.errors import InputError
 from ..settings.messages import say
-from ..transcripts.read import read_transcript
 from .briefing import memories, today
-from .choice import EMBEDDED, Request, choose, switched_off
+from .choice import EMBEDDED, Request, choose, paused, switched_off
 from .extract import read_conversation
+from .hearing import new_turns
 from .helper import load_helper
 from .workspace import Workspace
 
@@ -20,14 +20,15 @@ from .workspace import Workspace
 def run_helper(workspace: Workspace, definition: Path, transcript: Path | None, request: Request) -> Run:
     memory, helper = workspace.memory, load_helper(definition)
     cursor = f"run:{helper.name}"
-    read = read_transcript(transcript, memory.ledger.handled(cursor)) if transcript else None
+    read = new_turns(workspace.project, transcript, memory.ledger.handled(cursor)) if transcript else None
     choice = choose(request, workspace.settings)
     if choice.driver == EMBEDDED:
         raise InputError("helper.needs_model", name=helper.name)
     if helper.trigger == "turn" and read is None:
         raise InputError("helper.needs_transcript", name=helper.name)
     run = Run(helper.name, model=choice.model, notes=[*helper.notes, *(read.notes if read else ())])
-    if reason := switched_off() or (say("helper.nothing_new") if read and not read.turns else ""):
+    nothing_new = say("helper.nothing_new") if read and not read.turns else ""
+    if reason := switched_off() or paused(workspace.project.root) or nothing_new:
         return memory.settle(run, "skipped", reason)
     lock = dream_lock(memory, take=not request.dry_run) if helper.trigger == "dream" else nullcontext("")
     with memory.running(run), lock as busy:

@@ -1,7 +1,7 @@
 """A dream: a model merges and corrects the changed memories, group by group, and code does the rest."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..memory.draft import Draft
 from ..memory.dream_lock import dream_lock
@@ -13,13 +13,16 @@ from ..memory.similar import Similar, searchable
 from ..memory.tidy import tidy
 from ..settings.messages import say
 from .briefing import memory_file, today
-from .choice import EMBEDDED, Choice, Request, choose, switched_off
+from .choice import EMBEDDED, Choice, Request, choose, paused, switched_off
 from .helper import built_in
+from .spend import Spend
 from .workspace import Workspace
 
 CURSOR = "dream"
 GROUP_FILES = 40
 NEIGHBOURS = 4
+CAP_SHARE = 0.8
+"""No further group is begun past this share of today's cap, for a dream that runs into it loses all its work."""
 
 
 def dream(workspace: Workspace, request: Request, everything: bool = False) -> Run:
@@ -27,7 +30,7 @@ def dream(workspace: Workspace, request: Request, everything: bool = False) -> R
     memory, settings = workspace.memory, workspace.settings
     choice = choose(request, settings, settings.dream_model)
     run = Run("dream", model=choice.model)
-    if reason := switched_off(settings.dream_enabled, "dream.enabled"):
+    if reason := switched_off(settings.dream_enabled, "dream.enabled") or paused(workspace.project.root):
         return memory.settle(run, "skipped", reason)
     with memory.running(run), dream_lock(memory, take=not request.dry_run) as busy:
         if busy:
@@ -57,14 +60,22 @@ def _consolidate(workspace: Workspace, choice: Choice, draft: Draft, request: Re
     changed = [path for path, text in draft.topics().items() if _digest(path, text) not in seen]
     changed.sort(key=lambda path: -draft.base.modified[path])
     groups = related_groups(draft.topics(), changed, settings.group_characters)
-    unseen = set(changed).difference(*groups[: settings.max_groups])
-    if unseen:
-        draft.run.notes.append(say("dream.left_for_later", count=len(unseen)))
+    unseen = set(changed)
+
+    def affordable(spend: Spend) -> Iterator[list[str]]:
+        for group in groups[: settings.max_groups]:
+            unseen.difference_update(group)
+            yield group
+            if spend.today().share_of_cap(settings) > CAP_SHARE:
+                return
+
     if groups:
         if not request.dry_run:
             workspace.memory.check_writable()
-        prompts = _prompts(draft, groups[: settings.max_groups])
-        anyio.run(think, workspace, built_in("dream"), choice, draft, prompts)
+        with Spend() as spend:
+            anyio.run(think, workspace, built_in("dream"), choice, draft, _prompts(draft, affordable(spend)))
+    if unseen:
+        draft.run.notes.append(say("dream.left_for_later", count=len(unseen)))
     return unseen
 
 
@@ -94,7 +105,7 @@ def related_groups(topics: dict[str, str], changed: Sequence[str], characters: i
     return groups
 
 
-def _prompts(draft: Draft, groups: Sequence[Sequence[str]]) -> Iterator[str]:
+def _prompts(draft: Draft, groups: Iterable[Sequence[str]]) -> Iterator[str]:
     for group in groups:
         if topics := {path: draft.files[path] for path in group if path in draft.files}:
             pairs = [f"- {first} and {second}: a {kind}?" for first, second, kind in find_lookalikes(topics)[:15]]

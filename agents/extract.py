@@ -9,11 +9,11 @@ from ..memory.run import Run
 from ..sandbox.memory_tools import Said
 from ..settings import places
 from ..settings.messages import say
-from ..transcripts.read import read_transcript
 from ..transcripts.turn import Turn
 from .briefing import conversation_prompts
-from .choice import EMBEDDED, Choice, Request, choose, switched_off
+from .choice import EMBEDDED, Choice, Request, choose, paused, switched_off
 from .embedded import extract_embedded
+from .hearing import new_turns
 from .helper import Helper, built_in
 from .lasting.gate import worth_a_call
 from .lasting.pastes import own_words
@@ -28,29 +28,47 @@ def extract(workspace: Workspace, transcript: Path, request: Request, gate: bool
     choice = choose(request, settings, settings.extract_model)
     if reason := switched_off(settings.extract_enabled, "extract.enabled"):
         return memory.settle(Run("extract"), "skipped", reason)
-    read = read_transcript(transcript, memory.ledger.handled(CURSOR))
+    read = new_turns(workspace.project, transcript, memory.ledger.handled(CURSOR), paused_counts=not request.dry_run)
     run = Run("extract", model=choice.model, notes=list(read.notes))
-    if not read.turns:
-        return memory.settle(run, "skipped", say("helper.nothing_new"))
-    run.conversation = read.turns[-1].conversation
-    unsaved = [turn for turn in read.turns if not _saved_by_itself(turn, memory.folder)]
-    turns = [turn for turn in unsaved if not gate or worth_a_call(turn) or find_lasting(turn)]
-    if len(unsaved) < len(read.turns):
-        run.notes.append(say("helper.saved_already", count=len(read.turns) - len(unsaved)))
+    if reason := paused(workspace.project.root) or ("" if read.turns else say("helper.nothing_new")):
+        return memory.settle(run, "skipped", reason)
+    return extract_turns(workspace, run, choice, read.turns, request.dry_run, gate)
+
+
+def extract_turns(
+    workspace: Workspace,
+    run: Run,
+    choice: Choice,
+    turns: Sequence[Turn],
+    dry_run: bool = False,
+    gate: bool = True,
+    newer: frozenset[str] = frozenset(),
+) -> Run:
+    """`newer` names the memories that were written after these turns, and that they may not overrule."""
+    memory = workspace.memory
+    run.conversation = turns[-1].conversation
+    unsaved = [turn for turn in turns if not _saved_by_itself(turn, memory.folder)]
+    shown = [turn for turn in unsaved if not gate or passes_gate(turn)]
+    if len(unsaved) < len(turns):
+        run.notes.append(say("helper.saved_already", count=len(turns) - len(unsaved)))
     with memory.running(run):
         draft = memory.draft(run)
-        draft.cursor, draft.handles = CURSOR, [turn.id for turn in read.turns]
-        if not turns:
+        draft.cursor, draft.handles, draft.newer = CURSOR, [turn.id for turn in turns], newer
+        if not shown:
             reason = say("helper.gated", count=len(unsaved)) if unsaved else run.notes.pop()
-            return memory.settle(run, "skipped", reason, None if request.dry_run else draft)
-        if not request.dry_run:
+            return memory.settle(run, "skipped", reason, None if dry_run else draft)
+        if not dry_run:
             memory.check_writable()
-            expire_suggestions(memory, settings.suggestion_days)
+            expire_suggestions(memory, workspace.settings.suggestion_days)
         if choice.driver == EMBEDDED:
-            return extract_embedded(memory, draft, turns, request.dry_run)
-        read_conversation(workspace, built_in("extract"), choice, draft, turns, read.turns)
-        memory.commit(draft, request.dry_run)
+            return extract_embedded(memory, draft, shown, dry_run)
+        read_conversation(workspace, built_in("extract"), choice, draft, shown, turns)
+        memory.commit(draft, dry_run)
     return run
+
+
+def passes_gate(turn: Turn) -> bool:
+    return worth_a_call(turn) or bool(find_lasting(turn))
 
 
 def read_conversation(

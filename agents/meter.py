@@ -1,21 +1,31 @@
-"""Counting what a batch spends, and stopping it at its limits or at a reply that cannot be trusted."""
+"""Counting each request, trying a failed one again, and stopping a batch at its limits or at a bad reply."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pydantic_ai import ModelResponse, RunContext
+import anyio
+from pydantic_ai import ModelResponse, RetryModelRequest, RunContext
 from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.exceptions import ModelAPIError, ModelHTTPError
 from pydantic_ai.models import ModelRequestContext
 
 from ..memory.run import Run
 from ..settings.errors import DreamwardError
+from ..settings.schema import Settings
 from .helper import Limits
+from .spend import Spend
+
+PAUSES = (0.5, 1.5)
+"""Seconds before the second and the third try of a request, unless the server names its own."""
+LONGEST_PAUSE = 20
 
 
 @dataclass
 class Meter(AbstractCapability[None]):
     run: Run
     limits: Limits
+    spend: Spend
+    settings: Settings
     requests: int = 0
     tokens: int = 0
 
@@ -25,8 +35,28 @@ class Meter(AbstractCapability[None]):
         if self.requests >= self.limits.requests:
             raise DreamwardError("model.limit", limit=self.limits.requests, key="requests")
         self.requests += 1
+        return request_context
+
+    async def prepare_model_request(
+        self, ctx: RunContext[None], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        """Called for each try."""
+        self.spend.take_request(self.settings)
         self.run.usage["requests"] += 1
         return request_context
+
+    async def on_model_request_error(
+        self, ctx: RunContext[None], *, request_context: ModelRequestContext, error: Exception
+    ) -> ModelResponse:
+        if not isinstance(error, ModelAPIError) or request_context.attempt > len(PAUSES):
+            raise error
+        if isinstance(error, ModelHTTPError) and error.status_code not in (408, 409, 429) and error.status_code < 500:
+            raise error
+        pause = PAUSES[request_context.attempt - 1] if error.retry_after is None else error.retry_after
+        if pause > min(LONGEST_PAUSE, self.limits.seconds / 4):
+            raise error
+        await anyio.sleep(pause)
+        raise RetryModelRequest
 
     async def after_model_request(
         self, ctx: RunContext[None], *, request_context: ModelRequestContext, response: ModelResponse
@@ -34,8 +64,11 @@ class Meter(AbstractCapability[None]):
         self.run.usage["input_tokens"] += response.usage.input_tokens
         self.run.usage["output_tokens"] += response.usage.output_tokens
         self.tokens += response.usage.total_tokens
+        cost = None
         with suppress(LookupError, ValueError):  # the price of this model is not known
-            self.run.cost = (self.run.cost or 0) + float(response.cost().total_price)
+            cost = float(response.cost().total_price)
+            self.run.cost = (self.run.cost or 0) + cost
+        self.spend.add(response.usage.total_tokens, cost)
         if self.tokens > self.limits.tokens:
             raise DreamwardError("model.limit", limit=self.limits.tokens, key="tokens")
         if response.finish_reason in ("length", "content_filter", "error"):

@@ -14,10 +14,12 @@ from ..sandbox.tools import Toolbox, withdrawn_tools
 from ..settings.errors import DreamwardError
 from .briefing import situation
 from .choice import Choice
-from .helper import DEFINITIONS, Helper, Limits
+from .failures import cause_of, explain
+from .helper import DEFINITIONS, Helper
 from .meter import Meter
-from .models import build_model, cause_of, explain
+from .models import build_model
 from .proposals import proposal_agent, stage
+from .spend import Spend
 from .tool_loop import tool_agent
 from .workspace import Workspace
 
@@ -45,24 +47,24 @@ async def think(
         withdrawn = [str(toolbox.withdrawn["shell"])] if "shell" in wanted and "shell" in toolbox.withdrawn else []
         instructions = "\n\n".join([instructions, situation(scope), *withdrawn])
         draft.run.notes += withdrawn
-    with warnings.catch_warnings(record=True) as caught:  # such as that the provider is retiring this model
+    # A warning may say that the provider is retiring this model.
+    with warnings.catch_warnings(record=True) as caught, Spend() as spend:
         async with build_model(choice.model, settings) as model:
             for prompt in prompts:
-                await _batch(model, choice, instructions, prompt, toolbox, helper.limits(settings))
+                meter = Meter(draft.run, helper.limits(settings), spend, settings)
+                await _batch(model, choice, instructions, prompt, toolbox, meter)
     draft.run.notes += dict.fromkeys(cause_of(w.message) for w in caught if issubclass(w.category, UserWarning))
 
 
-async def _batch(
-    model: Model, choice: Choice, instructions: str, prompt: str, toolbox: Toolbox, limits: Limits
-) -> None:
+async def _batch(model: Model, choice: Choice, instructions: str, prompt: str, toolbox: Toolbox, meter: Meter) -> None:
     agent = (
         tool_agent(model, instructions, toolbox) if choice.driver == "tools" else proposal_agent(model, instructions)
     )
-    with anyio.move_on_after(limits.seconds) as deadline:
+    with anyio.move_on_after(meter.limits.seconds) as deadline:
         try:
             result = await agent.run(
                 prompt,
-                capabilities=[Meter(toolbox.draft.run, limits)],
+                capabilities=[meter],
                 usage_limits=UsageLimits(request_limit=None),
                 model_settings={"max_tokens": MAX_REPLY_TOKENS},
             )
@@ -73,7 +75,7 @@ async def _batch(
         if choice.driver == "proposals":
             await stage(result.output, toolbox)
     if deadline.cancelled_caught:
-        raise DreamwardError("model.limit", limit=limits.seconds, key="seconds")
+        raise DreamwardError("model.limit", limit=meter.limits.seconds, key="seconds")
 
 
 def _driver_text(choice: Choice, toolbox: Toolbox, needs_quotes: bool) -> str:

@@ -36,6 +36,8 @@ class Draft:
         self.cursor = ""
         self.handles: list[str] = []
         """The items of `cursor` that count as handled once this run is."""
+        self.newer: frozenset[str] = frozenset()
+        """Memories that are younger than the turns being read, which must not overrule them."""
         self.is_correction = True
         """Whether what it changes is news, which must load in the next conversation."""
 
@@ -104,6 +106,8 @@ class Draft:
             return
         if kind_of(path) == "journal":
             raise Denied("write.journal", path=path)
+        if path in self.newer:
+            raise Denied("memory.newer", path=path)
         if parse(old or "").pinned:
             raise Denied("write.pinned", path=path)
         if parse(text or "").pinned:

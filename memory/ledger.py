@@ -1,20 +1,15 @@
 """The history of one memory folder, in an owner-only SQLite file outside it."""
 
 import json
-import os
 import re
-import sqlite3
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import fields
-from pathlib import Path
 from typing import Any, Literal
 
-from ..settings.errors import DreamwardError, InputError
+from ..settings.errors import InputError
+from .database import Database
 from .run import Change, Run
-
-FORMAT = 1
 
 Phase = Literal["thinking", "applying", "cleaning", "done"]
 
@@ -30,39 +25,9 @@ CREATE TABLE IF NOT EXISTS handled (cursor TEXT NOT NULL, item TEXT NOT NULL, PR
 """
 
 
-def connect(file: Path, schema: str) -> sqlite3.Connection:
-    """Open one of our databases. Deleted text is overwritten, and there is no write-ahead log for it to linger in."""
-    os.close(os.open(file, os.O_CREAT | os.O_RDONLY, 0o600))
-    database = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
-    try:
-        database.execute("PRAGMA secure_delete = ON")
-        found = database.execute("PRAGMA user_version").fetchone()[0]
-        if found == 0:
-            database.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {FORMAT}; COMMIT;")
-    except sqlite3.DatabaseError as error:
-        database.close()
-        raise DreamwardError("memory.damaged_state", file=file, cause=error) from None
-    if found > FORMAT:
-        database.close()
-        raise DreamwardError("memory.newer_state", file=file)
-    return database
-
-
-class Ledger:
-    def __init__(self, file: Path) -> None:
-        self._database = connect(file, _SCHEMA)
-
-    def close(self) -> None:
-        self._database.close()
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        if self._database.in_transaction:
-            yield
-            return
-        self._database.execute("BEGIN IMMEDIATE")
-        with self._database:
-            yield
+class Ledger(Database):
+    def __init__(self, key: str) -> None:
+        super().__init__(_SCHEMA, key, "ledger.db")
 
     def save(self, run: Run, phase: Phase = "done", settle: bool = True) -> None:
         """`settle` marks now as the time at which the run got its status."""
@@ -109,6 +74,20 @@ class Ledger:
             "status IN ('rejected', 'committed') AND NOT json_extract(record, '$.by_person')"
             " AND (json_extract(record, '$.refused') OR json_extract(record, '$.undone_by') != '')"
         )
+
+    def last(self, helper: str, *statuses: str) -> Run | None:
+        """The newest run of a helper with one of these statuses."""
+        condition = "phase != 'thinking' AND json_extract(record, '$.helper') = ? AND instr(?, status)"
+        return next(iter(self._select(f"{condition} ORDER BY seq DESC LIMIT 1", helper, " ".join(statuses))), None)
+
+    def conversations_since(self, time: float) -> list[float]:
+        """When each conversation was first heard after that time."""
+        rows = self._database.execute(
+            "SELECT min(settled), json_extract(record, '$.conversation') AS conversation FROM runs"
+            " WHERE settled > ? AND conversation != '' GROUP BY conversation",
+            (time,),
+        )
+        return sorted(first for first, _ in rows)
 
     def unfinished(self) -> list[tuple[str, Phase]]:
         return self._database.execute("SELECT id, phase FROM runs WHERE phase != 'done'").fetchall()

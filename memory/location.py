@@ -1,7 +1,6 @@
 """Which memory folder a project has, and why."""
 
 import hashlib
-import json
 import os
 import re
 import struct
@@ -12,8 +11,7 @@ from pathlib import Path
 
 from ..policies.repository import git_folders
 from ..settings import places
-from ..settings.errors import InputError
-from ..settings.layers import read_text
+from ..settings.foreign import read_json
 from ..settings.messages import say
 from ..settings.schema import Settings
 from .projects import Projects
@@ -95,10 +93,6 @@ def _shared_because(root: Path, settings: Settings) -> str:
 
 def _auto_memory_directory() -> Path | None:
     """Only the user's own Claude Code settings are asked. A repository's could point anywhere."""
-    file = places.claude_home() / "settings.json"
-    try:
-        value = json.loads(read_text(file).strip() or "{}").get("autoMemoryDirectory")
-    except (ValueError, AttributeError) as error:
-        raise InputError("location.bad_claude_settings", file=file, cause=error) from None
+    value = read_json(places.claude_home() / "settings.json").get("autoMemoryDirectory")
     path = os.path.expanduser(value) if isinstance(value, str) and "\0" not in value else ""
     return Path(path) if os.path.isabs(path) else None

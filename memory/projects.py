@@ -3,12 +3,10 @@
 import os
 import re
 from pathlib import Path
-from typing import Self
 
 from ..policies.repository import git_folders, read_small
 from ..settings import places
-from ..settings.errors import DreamwardError
-from .ledger import connect
+from .database import Database
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS slugs (slug TEXT PRIMARY KEY, root BLOB NOT NULL);
@@ -17,18 +15,9 @@ CREATE TABLE IF NOT EXISTS folders (
 """
 
 
-class Projects:
+class Projects(Database):
     def __init__(self) -> None:
-        try:
-            self._database = connect(places.private_folder("state") / "projects.db", _SCHEMA)
-        except OSError as error:
-            raise DreamwardError("memory.unwritable_state", folder=places.home(), cause=error.strerror) from None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._database.close()
+        super().__init__(_SCHEMA, "projects.db")
 
     def claim(self, slug: str, root: Path) -> Path:
         """The project that had this slug first."""

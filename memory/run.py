@@ -30,6 +30,10 @@ class Run:
     id: str = field(default_factory=lambda: secrets.token_hex(4))
     status: Status = "failed"
     reason: str = ""
+    cause: str = ""
+    """The catalogue's key of the error that ended it."""
+    retry_after: float = 0
+    """Seconds for which the provider asked to be left alone."""
     started: float = field(default_factory=time.time)
     model: str = ""
     conversation: str = ""

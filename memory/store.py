@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from ..policies.secrets import redact
 from ..policies.writes import kind_of
 from ..settings import places
-from ..settings.errors import DreamwardError
+from ..settings.errors import CappedError, DreamwardError
 from ..settings.messages import say
 from . import disk
 from .draft import Draft
@@ -31,11 +31,8 @@ class Memory:
     def __init__(self, folder: Path, hold_all: bool = False) -> None:
         self.folder, self.hold_all = places.real(folder), hold_all
         key = hashlib.sha256(os.fsencode(os.path.normcase(self.folder))).hexdigest()[:16]
-        try:
-            self.state = places.private_folder("state", key)
-            self.ledger = Ledger(self.state / "ledger.db")
-        except OSError as error:
-            raise DreamwardError("memory.unwritable_state", folder=places.home(), cause=error.strerror) from None
+        self.ledger = Ledger(key)
+        self.state = self.ledger.file.parent
         self._lock = FileLock(self.state / "folder.lock", mode=0o600)
         if self.ledger.unfinished():
             with self.locked():
@@ -71,7 +68,8 @@ class Memory:
             try:
                 yield run
             except DreamwardError as error:
-                self.settle(run, "failed", str(error))
+                run.cause, run.retry_after = error.key, error.retry_after
+                self.settle(run, "skipped" if isinstance(error, CappedError) else "failed", str(error))
             except BaseException as error:
                 if (run.id, "thinking") in self.ledger.unfinished():
                     self.settle(run, "failed", say("memory.interrupted", cause=type(error).__name__))

@@ -16,7 +16,27 @@ def home() -> Path:
 
 
 def claude_home() -> Path:
-    return Path(os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")))
+    return moved_by("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
+def claude_state() -> Path:
+    return moved_by("CLAUDE_CONFIG_DIR", "~") / ".claude.json"
+
+
+def codex_home() -> Path:
+    return moved_by("CODEX_HOME", "~/.codex")
+
+
+def dsh_home() -> Path:
+    return moved_by("DSH_HOME", "~/.dsh")
+
+
+def pi_home() -> Path:
+    return moved_by("PI_CODING_AGENT_DIR", "~/.pi/agent")
+
+
+def moved_by(variable: str, usual: str | Path) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or usual)))
 
 
 def user_settings() -> Path:

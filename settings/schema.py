@@ -21,6 +21,7 @@ class Option:
     """Gives the stricter of two values. Only such a setting may come from a repository."""
     choices: tuple[str, ...]
     is_path: bool
+    least: int
 
     @property
     def help(self) -> str:
@@ -30,7 +31,7 @@ class Option:
     def expects(self) -> str:
         if self.choices:
             return say("settings.one_of", choices=", ".join(self.choices))
-        return say(f"settings.{'paths_' if self.is_path else ''}{type(self.default).__name__}")
+        return say(f"settings.{'paths_' if self.is_path else ''}{type(self.default).__name__}", least=self.least)
 
     def accept(self, value: object, where: object) -> Any:
         """The value in the type that `Settings` holds, or an error that names the key."""
@@ -38,7 +39,7 @@ class Option:
         items = value if isinstance(value, tuple) else (value,)
         if (
             type(value) is not type(self.default)
-            or (type(value) is int and not 0 < value < 2**31)
+            or (type(value) is int and not self.least <= value < 2**31)
             or (self.choices and value not in self.choices)
             or (isinstance(value, str | tuple) and not all(isinstance(i, str) and "\0" not in i for i in items))
             or (self.is_path and not all(os.path.isabs(os.path.expanduser(str(i))) for i in items if i))
@@ -48,9 +49,14 @@ class Option:
 
 
 def _option(
-    key: str, default: T, narrow: Callable[[Any, Any], Any] | None = None, *choices: str, is_path: bool = False
+    key: str,
+    default: T,
+    narrow: Callable[[Any, Any], Any] | None = None,
+    *choices: str,
+    is_path: bool = False,
+    least: int = 1,
 ) -> T:
-    return field(default=default, metadata={"option": Option(key, default, narrow, choices, is_path)})
+    return field(default=default, metadata={"option": Option(key, default, narrow, choices, is_path, least)})
 
 
 def _union(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
@@ -70,17 +76,22 @@ class Settings:
 
     extract_enabled: bool = _option("extract.enabled", True, operator.and_)
     extract_model: str = _option("extract.model", "")
+    every_turns: int = _option("extract.every_turns", 1, max)
     batch_characters: int = _option("extract.batch_characters", 32_000)
     suggestion_days: int = _option("extract.suggestion_days", 30)
 
     dream_enabled: bool = _option("dream.enabled", True, operator.and_)
     dream_model: str = _option("dream.model", "")
+    dream_hours: int = _option("dream.after_hours", 24, max, least=0)
+    dream_conversations: int = _option("dream.after_conversations", 5, max)
     group_characters: int = _option("dream.group_characters", 24_000)
     max_groups: int = _option("dream.max_groups", 50, min)
 
     max_requests: int = _option("limits.requests", 50, min)
     max_tokens: int = _option("limits.tokens", 1_000_000, min)
     max_seconds: int = _option("limits.seconds", 300, min)
+    daily_requests: int = _option("limits.daily_requests", 500, min)
+    daily_tokens: int = _option("limits.daily_tokens", 2_000_000, min)
     command_seconds: int = _option("limits.command_seconds", 20, min)
     output_characters: int = _option("limits.output_characters", 30_000, min)
 

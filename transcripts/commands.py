@@ -2,6 +2,4 @@
 
 import re
 
-OUR_COMMAND = re.compile(
-    r"[/$](?:(?:dreamward[:-])?(?:dream|remember|memory|pause-memory|resume-memory)|dreamward)(?:\s|\Z)"
-)
+OUR_COMMAND = re.compile(r"[/$](?:dreamward-)?(?:dream|remember|memory|pause-memory)(?:\s|\Z)")

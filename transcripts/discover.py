@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ..settings.places import claude_home
+from ..settings import places
 from . import claude_code, codex, dsh, pi
 from .formats import Format
 from .header import Header
@@ -46,26 +46,22 @@ def _header(log_format: Format, path: Path) -> Header:
 
 
 def _logs() -> Iterator[tuple[Format, Path]]:
-    for folder, names in _folders(claude_home() / "projects", depth=1):
+    for folder, names in _folders(places.claude_home() / "projects", depth=1):
         yield from ((claude_code, folder / name) for name in names if name.endswith(".jsonl"))
     for place in ("sessions", "archived_sessions"):
-        for folder, names in _folders(_home("CODEX_HOME", "~/.codex") / place, depth=3):
+        for folder, names in _folders(places.codex_home() / place, depth=3):
             yield from ((codex, folder / name) for name in names if _is_rollout(name, names))
-    for folder, names in _folders(_home("DSH_HOME", "~/.dsh") / "sessions", depth=2):
+    for folder, names in _folders(places.dsh_home() / "sessions", depth=2):
         if versions := [(int(named[1] or 0), name) for name in names if (named := DSH_LOG.fullmatch(name))]:
             yield dsh, folder / max(versions)[1]  # An upgrade leaves the older copies beside the new one.
-    sessions = _home("PI_CODING_AGENT_DIR", "~/.pi/agent") / "sessions"
-    for place_of_pi in {sessions, _home("PI_CODING_AGENT_SESSION_DIR", str(sessions))}:
+    sessions = places.pi_home() / "sessions"
+    for place_of_pi in {sessions, places.moved_by("PI_CODING_AGENT_SESSION_DIR", sessions)}:
         for folder, names in _folders(place_of_pi, depth=1):
             yield from ((pi, folder / name) for name in names if name.endswith(".jsonl"))
 
 
 def _is_rollout(name: str, names: set[str]) -> bool:
     return name.endswith(".jsonl") or (name.endswith(".jsonl.zst") and name.removesuffix(".zst") not in names)
-
-
-def _home(variable: str, usual: str) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or usual)))
 
 
 def _folders(top: Path, depth: int) -> Iterator[tuple[Path, set[str]]]:

@@ -1,5 +1,6 @@
 """From a file to its new turns, redacted, whichever host wrote it."""
 
+import io
 import os
 import stat
 from collections.abc import Container
@@ -23,12 +24,15 @@ class Transcript:
     """The directory in which the conversation started, if the log says."""
 
 
-def read_transcript(path: Path, handled: Container[str] = ()) -> Transcript:
-    """The turns whose id is not in `handled`, in order. Raises `InputError` if the file is no transcript."""
+def read_transcript(path: Path, handled: Container[str] = (), size: int | None = None) -> Transcript:
+    """The turns whose id is not in `handled`, in order. Raises `InputError` if the file is no transcript.
+
+    With `size`, the file is read as it was when it had so many bytes.
+    """
     try:
         _check_is_file(path)
         with path.open("rb") as file:
-            log = Log(path, file)
+            log = Log(path, file if size is None else io.BytesIO(file.read(size)))
             log.unpack()
             log.check_start()
             log_format = _format_of(log)

@@ -58,7 +58,7 @@ def test_each_cue_holds_for_its_examples(cue: secret_rules.Cue) -> None:
 @pytest.mark.parametrize(("text", "around"), [
     ("a WORD b\nc",                              "a @ b"),
     ("a\nb\n\n```\nWORD",                        "b\n@"),
-    ("a\n## Keys\n- x: 1\n- y: 2\n- z: WORD",    "## Keys\n- y: 2\n- z: @"),
+    ("a\n## Keys\n- x: 1\n- y: 2\n- z: WORD",    "## Keys\n- z: @"),
     ("Keys\n- key: none\n- repo: WORD",          "Keys\n- repo: @"),
     ("t\n| A | B |\n|-|-|\n| a | `WORD` |",      "| a | `\tB: @` |"),
     ("A,B\na,WORD",                              "a,\tB: @"),

@@ -25,7 +25,7 @@ def sample(host):
 @pytest.mark.parametrize(("name", "typed", "call", "is_read_only", "session_id"), [
     ("claude-code/transcript.jsonl", [RULE, QUESTION, THANKS], "Read /home/dev/shop/NOTES.md", False,
      "Stop session_id"),
-    ("codex/transcript.jsonl",       [RULE, QUESTION],         "exec_command cat NOTES.md", True, "Stop session_id"),
+    ("codex/transcript.jsonl",       [RULE, QUESTION],         "exec_command cat NOTES.md", False, "Stop session_id"),
     ("dsh/transcript.jsonl",         [RULE, QUESTION],         "read NOTES.md", False, "agent/turn-stopping agent id"),
     ("dsh/session.jsonl.zstd",       [RULE, QUESTION],         "read NOTES.md", False, "agent/turn-stopping agent id"),
     ("pi/transcript.jsonl",          [RULE, QUESTION, THANKS], "read NOTES.md", False, "agent_settled ctx sessionId"),

@@ -39,6 +39,7 @@ class _Reader:
         self._ids = Ids()
         self._root = str(log.path.resolve())
         self._task = ""
+        self._is_exec = False
         self._has_prompted = False
         self._is_review_next = False
         self._last_said = ("", "")
@@ -47,9 +48,10 @@ class _Reader:
         kind, item = unwrap(record)
         if kind == "session_meta" and not self._has_prompted:
             self._root = string(item, "id") or self._root  # A fork repeats its ancestors' headers, the oldest last.
+            self._is_exec = item.get("source") == "exec"
         elif kind == "turn_context":
             self._tools.cwd = string(item, "cwd") or self._tools.cwd
-            yield Mode(_is_read_only(item))
+            yield Mode(_is_read_only(item, self._is_exec))
         elif kind == "event_msg":
             yield from self._event(record, item)
         elif kind == "response_item":
@@ -112,7 +114,8 @@ def _uuid(record: Record, key: str) -> str:
     return name if UUID.fullmatch(name := string(record, key)) else ""
 
 
-def _is_read_only(context: Record) -> bool:
-    policy = mapping(context, "sandbox_policy")
+def _is_read_only(context: Record, is_exec: bool) -> bool:
+    """`codex exec` falls back on a read-only profile when nobody chose a sandbox. A chosen one names no profile."""
+    policy = {} if is_exec and context.get("active_permission_profile") else mapping(context, "sandbox_policy")
     is_planning = mapping(context, "collaboration_mode").get("mode") == "plan"
     return is_planning or "read-only" in (policy.get("type"), policy.get("mode"))

@@ -1,0 +1,1 @@
+"""A host's own login as the helpers' model, so that no second key is needed."""

@@ -1,0 +1,70 @@
+"""`codex exec` as a model."""
+
+import json
+from typing import Any
+
+import tomlkit
+
+from ...settings import places
+from ...settings.foreign import read_toml
+from .program import Answer, Call, Program, Question
+
+_FEATURES = "hooks apps plugins shell_tool unified_exec view_image multi_agent goals model_catalog_lookup"
+_LOGIN_SETTINGS = (
+    *("model", "model_provider", "openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store"),
+    *("forced_login_method", "forced_chatgpt_workspace_id", "analytics"),
+)
+
+
+def _call(question: Question) -> Call:
+    """The user's config is not read, for it could add tools. What says which provider to use is passed on."""
+    theirs = read_toml(places.codex_home() / "config.toml")
+    settings = {key: theirs[key] for key in _LOGIN_SETTINGS if key in theirs}
+    environment: dict[str, str] = {}
+    if provider := theirs.get("model_providers", {}).get(theirs.get("model_provider")):
+        settings["model_providers"] = {theirs["model_provider"]: _without_credentials(provider, environment)}
+    settings |= {
+        "model_instructions_file": question.file("instructions", question.instructions),
+        "project_doc_max_bytes": 0,
+        "web_search": "disabled",
+        "tools.experimental_request_user_input.enabled": False,
+        "features.unbounded_connection_retries": False,
+        "features.daemon_auto_start": False,
+        "skills.include_instructions": False,
+        # Unlike --disable, this is no error in a release that lacks the feature.
+        **{f"features.{name}": False for name in _FEATURES.split()},
+        **({"model": question.model} if question.model else {}),
+    }
+    arguments = [
+        *("exec", "--json", "--ephemeral", "--ignore-user-config", "--skip-git-repo-check", "--sandbox", "read-only"),
+        *("--output-schema", question.file("schema.json", json.dumps(question.schema))),
+        *(word for key, value in settings.items() for word in ("-c", f"{key}={_as_toml(value)}")),
+    ]
+    return Call([*arguments, "-"], environment)
+
+
+def _without_credentials(provider: dict[str, Any], environment: dict[str, str]) -> dict[str, Any]:
+    """Other users can read a command line, so these move into the environment."""
+    if token := provider.pop("experimental_bearer_token", ""):
+        provider["env_key"], environment["DREAMWARD_CODEX_KEY"] = "DREAMWARD_CODEX_KEY", token
+    for number, (header, value) in enumerate(provider.pop("http_headers", {}).items()):
+        provider.setdefault("env_http_headers", {})[header] = f"DREAMWARD_CODEX_HEADER_{number}"
+        environment[f"DREAMWARD_CODEX_HEADER_{number}"] = value
+    return provider
+
+
+def _as_toml(value: Any) -> str:
+    inline = tomlkit.array()
+    inline.append(value)
+    return inline.as_string()[1:-1]
+
+
+def _answer(records: list[dict[str, Any]]) -> Answer:
+    said = [item["text"] for record in records if (item := record.get("item", {})).get("type") == "agent_message"]
+    end = records[-1] if records else {}
+    usage = end.get("usage", {})
+    error = end.get("error", {}).get("message", "") if end.get("type") == "turn.failed" else ""
+    return Answer(said[-1] if said else "", usage.get("input_tokens", 0), usage.get("output_tokens", 0), error)
+
+
+CODEX = Program("codex", _call, _answer)

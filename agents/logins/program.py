@@ -1,0 +1,119 @@
+"""A host's program as a model: one call in an empty folder, with no tools, no files, no log and none of our hooks."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import anyio
+from pydantic_ai import ModelMessage, ModelResponse, RequestUsage, TextPart, UserPromptPart
+from pydantic_ai.models import Model
+from pydantic_ai.models.function import AgentInfo, FunctionModel
+from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer
+
+from ...settings.errors import DreamwardError
+from ..failures import cause_of
+
+JOINER = "\u2060"
+"""After `@` or `$` it keeps a host from taking the next word for a file or a skill. It is taken out of the reply."""
+
+
+@dataclass(frozen=True)
+class Question:
+    model: str
+    """Empty for the host's default."""
+    instructions: str
+    schema: dict[str, Any]
+    scratch: Path
+
+    def file(self, name: str, text: str) -> str:
+        """Long text and credentials stay off the command line."""
+        (self.scratch / name).write_text(text, encoding="utf-8")
+        return str(self.scratch / name)
+
+
+@dataclass(frozen=True)
+class Call:
+    arguments: list[str]
+    environment: Mapping[str, str | None] = field(default_factory=dict)
+    """None removes a variable."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    call: Callable[[Question], Call]
+    answer: Callable[[list[dict[str, Any]]], Answer]
+    """From the JSON lines that it printed."""
+
+    def as_model(self, label: str, model: str) -> Model:
+        if not (path := shutil.which(self.name)):
+            raise DreamwardError("model.no_program", model=label, program=self.name)
+
+        async def respond(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
+            prompt = "\n".join(str(part.content) for part in messages[-1].parts if isinstance(part, UserPromptPart))
+            wanted = info.model_request_parameters.output_object
+            schema = OpenAIJsonSchemaTransformer(wanted.json_schema if wanted else {}, strict=True).walk()
+            with tempfile.TemporaryDirectory(prefix="dreamward-", ignore_cleanup_errors=True) as scratch:
+                question = Question(model, info.instructions or "", schema, Path(scratch))
+                answer = await self._ask(path, question, re.sub(r"[@$](?=\S)", rf"\g<0>{JOINER}", prompt))
+            usage = RequestUsage(input_tokens=answer.input_tokens, output_tokens=answer.output_tokens)
+            return ModelResponse([TextPart(answer.text.replace(JOINER, "").replace(r"\u2060", ""))], usage=usage)
+
+        return FunctionModel(respond, model_name=label, profile={"supports_json_schema_output": True})
+
+    async def _ask(self, path: str, question: Question, prompt: str) -> Answer:
+        call, scratch = self.call(question), question.scratch
+        wanted = {**os.environ, **call.environment, "DREAMWARD_WORKER": "1"}
+        (scratch / "empty").mkdir()
+        with (
+            open(question.file("prompt", prompt), "rb") as source,
+            open(scratch / "output", "wb") as output,
+            open(scratch / "errors", "wb") as errors,
+        ):
+            process = await anyio.open_process(
+                [path, *call.arguments],
+                stdin=source,
+                stdout=output,
+                stderr=errors,
+                cwd=scratch / "empty",
+                env={name: value for name, value in wanted.items() if value is not None},
+                start_new_session=True,
+            )
+        async with process:
+            try:
+                status = await process.wait()
+            finally:
+                if sys.platform != "win32":
+                    with suppress(ProcessLookupError, PermissionError):
+                        os.killpg(process.pid, signal.SIGKILL)
+        printed, complaint = ((scratch / name).read_text("utf-8", "replace") for name in ("output", "errors"))
+        answer = self.answer(_records(printed))
+        if status or answer.error:
+            cause = answer.error or complaint.strip().rpartition("\n")[2] or f"exit {status}"
+            raise DreamwardError("model.program_failed", program=self.name, cause=cause_of(cause))
+        return answer
+
+
+def _records(printed: str) -> list[dict[str, Any]]:
+    records = []
+    for line in printed.split("\n"):
+        with suppress(ValueError):
+            records.append(json.loads(line))
+    return [record for record in records if isinstance(record, dict)]
