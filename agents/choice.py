@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from ..settings.environment import is_disabled
 from ..settings.errors import InputError
 from ..settings.messages import say
 from ..settings.schema import Settings
@@ -50,7 +51,7 @@ def choose(request: Request, settings: Settings, helpers_model: str = "") -> Cho
 
 def switched_off(enabled: bool = True, key: str = "") -> str:
     """Why no helper may run, or nothing."""
-    if os.environ.get("DREAMWARD_DISABLE", "").strip().lower() not in ("", "0", "false", "no", "off"):
+    if is_disabled():
         return say("helper.disabled")
     return "" if enabled else say("helper.off", key=key)
 

@@ -44,7 +44,7 @@ def dream(workspace: Workspace, request: Request, everything: bool = False) -> R
             run.pairs = find_lookalikes(draft.topics())
         else:
             draft.cursor = CURSOR
-            draft.handles = [_digest(path, text) for path, text in draft.topics().items() if path not in unseen]
+            draft.handles = [digest(path, text) for path, text in draft.topics().items() if path not in unseen]
         memory.commit(draft, request.dry_run)
     return run
 
@@ -57,7 +57,7 @@ def _consolidate(workspace: Workspace, choice: Choice, draft: Draft, request: Re
 
     settings = workspace.settings
     seen = set() if everything else workspace.memory.ledger.handled(CURSOR)
-    changed = [path for path, text in draft.topics().items() if _digest(path, text) not in seen]
+    changed = [path for path, text in draft.topics().items() if digest(path, text) not in seen]
     changed.sort(key=lambda path: -draft.base.modified[path])
     groups = related_groups(draft.topics(), changed, settings.group_characters)
     unseen = set(changed)
@@ -113,5 +113,5 @@ def _prompts(draft: Draft, groups: Iterable[Sequence[str]]) -> Iterator[str]:
             yield "\n\n".join([today(), "# The memories", *(memory_file(draft, path) for path in topics), *hints])
 
 
-def _digest(path: str, text: str) -> str:
+def digest(path: str, text: str) -> str:
     return hashlib.sha256(f"{path}\0{text}".encode()).hexdigest()[:32]

@@ -4,15 +4,14 @@ import os
 import sys
 from pathlib import Path
 
-import platformdirs
+from .environment import chosen_home
 
 REPOSITORY_SETTINGS = ".dreamward.toml"
 
 
 def home() -> Path:
     """The folder of the user's settings, our state and our own memories."""
-    chosen = os.environ.get("DREAMWARD_HOME") or platformdirs.user_data_dir("dreamward", appauthor=False)
-    return real(chosen)
+    return real(chosen_home())
 
 
 def claude_home() -> Path:

@@ -37,6 +37,8 @@ class Log:
     path: Path
     file: BinaryIO
     notes: list[str] = field(default_factory=list)
+    is_read_only: bool = False
+    """The last mode that it records."""
 
     def unpack(self) -> None:
         """If the file is packed, read the text of its whole frames from now on."""

@@ -22,6 +22,8 @@ class Transcript:
     """`claude-code`, `codex`, `dsh`, `pi` or `plain`."""
     cwd: str = ""
     """The directory in which the conversation started, if the log says."""
+    is_read_only: bool = False
+    """Whether the host runs read-only now, if the log says."""
 
 
 def read_transcript(path: Path, handled: Container[str] = (), size: int | None = None) -> Transcript:
@@ -44,7 +46,7 @@ def read_transcript(path: Path, handled: Container[str] = (), size: int | None =
         raise refusal("missing", path) from None
     except OSError as error:
         raise refusal("unreadable", path, cause=error.strerror or error) from None
-    return Transcript(turns, tuple(log.notes), log_format.HOST, head.cwd)
+    return Transcript(turns, tuple(log.notes), log_format.HOST, head.cwd, log.is_read_only)
 
 
 def _check_is_file(path: Path) -> None:

@@ -96,6 +96,7 @@ def assemble(steps: Iterable[Step], log: Log, conversation: str, handled: Contai
                     rewound += dropped.prompt.is_new(handled)
             case Start():
                 current = None
+    log.is_read_only = is_read_only
     if rewound:
         log.note("rewound", count=rewound)
     new = {exchange.prompt.id: exchange for exchange in exchanges if exchange.prompt.is_new(handled)}

@@ -138,7 +138,7 @@ def test_proposals_are_given_related_memories_in_full_and_can_update_one(world, 
     ("tools",     [Http(429, {"error": {"message": "slow down"}})] * 3,  "slow down"),
     ("tools",     [Http(401, {"error": {"message": f"bad {token()}"}})], "API key"),
     ("tools",     [Http(404)],                                           "openai-chat:"),
-    ("tools",     [Http(200, "<html>", {"content-type": "text/html"})],  "base URL"),
+    ("tools",     [Http(200, "<html>", {"content-type": "text/html"})] * 3, "base URL"),
     ("tools",     [[SAVE]] * 31,                                         "limit on requests"),
 ])  # fmt: skip
 def test_a_failed_run_applies_nothing_and_the_next_saves_the_fact_once(world, model, driver, replies, cause):

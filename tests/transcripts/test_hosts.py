@@ -65,7 +65,7 @@ def test_ids_are_stable_as_the_log_grows_and_when_it_moves(write, host):
     ("$remember\\nuse tabs",        False),
     ("/memory",                     False),
     ("/pause-memory",               False),
-    ("/dreamward:remember tabs",    False),
+    ("/dreamward-remember tabs",    False),
     ("/memory/notes.md is stale",   True),
     ("$memory_limit is too low",    True),
     ("Never run /dream on Fridays", True),

@@ -1,0 +1,1 @@
+"""The doors to the hosts: the hook, the commands in a conversation, and the installers."""

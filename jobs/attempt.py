@@ -1,0 +1,57 @@
+"""One try at a job. Whatever goes wrong ends up in the job and, if the memory can be opened, in its history."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+
+from ..agents.workspace import open_workspace
+from ..memory.run import Run
+from ..policies.secrets import redact
+from ..settings.errors import DreamwardError
+from .conversation import extract_job
+from .dreams import dream_job, queue_dream_if_due
+from .job import Job
+from .queue import Queue
+
+
+def attempt(queue: Queue, job: Job) -> None:
+    started, memory = time.time(), None
+    with _variables(job.environment), ExitStack() as stack:
+        try:
+            if folder := next(filter(os.path.isdir, (job.cwd, job.root)), ""):
+                workspace = stack.enter_context(open_workspace(folder))
+                memory = workspace.memory
+                if not job.log:
+                    dream_job(workspace, job)
+                elif extract_job(workspace, queue, job) and job.state == "idle":
+                    queue_dream_if_due(workspace, queue, job)
+            else:
+                job.rest("given_up", str(DreamwardError("location.not_a_folder", path=job.root)))
+        except Exception as error:
+            known = error if isinstance(error, DreamwardError) else DreamwardError("jobs.crashed", cause=_named(error))
+            run = Run("extract" if job.log else "dream", reason=redact(str(known)), cause=known.key)
+            job.fail(run)
+            if memory:
+                memory.settle(run, "failed", run.reason)
+        finally:
+            job.tried = started
+    queue.finish(job)
+
+
+def _named(error: Exception) -> str:
+    """Only the system's own errors are quoted. Another's text might hold a piece of the conversation."""
+    return str(error) if isinstance(error, OSError | sqlite3.Error) else type(error).__name__
+
+
+@contextmanager
+def _variables(of_the_host: Mapping[str, str]) -> Iterator[None]:
+    """`wait` may run in a terminal that lacks the host's choice of model or folder."""
+    added = {name: value for name, value in of_the_host.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            del os.environ[name]

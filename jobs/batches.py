@@ -1,0 +1,53 @@
+"""Turns in batches, each of which is one run. A batch that is read late never overrules what was said after it."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..agents.choice import Choice
+from ..agents.dream import digest
+from ..agents.extract import extract_turns
+from ..agents.workspace import Workspace
+from ..memory.run import Run
+from ..policies.writes import kind_of
+from ..transcripts.turn import Turn
+
+SAID = "said"
+"""The cursor that keeps, for each text that a batch wrote, when its turns were typed."""
+
+
+def size_of(turn: Turn) -> int:
+    return len(turn.typed) + len(turn.reply)
+
+
+def batches(turns: Iterable[Turn], characters: int) -> Iterator[list[Turn]]:
+    batch: list[Turn] = []
+    used = 0
+    for turn in turns:
+        if batch and used + size_of(turn) > characters:
+            yield batch
+            batch, used = [], 0
+        batch.append(turn)
+        used += size_of(turn)
+    if batch:
+        yield batch
+
+
+def extract_batch(
+    workspace: Workspace, choice: Choice, turns: Sequence[Turn], notes: Iterable[str] = (), is_past: bool = False
+) -> Run:
+    """With `is_past`, a memory that no batch wrote counts as said when its file was last changed."""
+    memory = workspace.memory
+    typed = max(turn.time.timestamp() if turn.time else time.time() for turn in turns)
+    said: dict[str, float] = {}
+    for text, _, when in (item.partition(" ") for item in memory.ledger.handled(SAID)):
+        said[text] = max(said.get(text, 0), float(when))
+    folder = memory.snapshot()
+    newer = frozenset(
+        path
+        for path, text in folder.files.items()
+        if kind_of(path) == "memory" and said.get(digest(path, text), folder.modified[path] * is_past) > typed
+    )
+    run = extract_turns(workspace, Run("extract", model=choice.model, notes=list(notes)), choice, turns, newer=newer)
+    with memory.ledger.transaction():
+        memory.ledger.mark_handled(SAID, [f"{digest(c.path, c.after)} {typed}" for c in run.changes if c.after])
+    return run

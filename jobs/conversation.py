@@ -1,0 +1,103 @@
+"""One try at a conversation's job: the turns that are new, batch by batch."""
+
+import os
+import time
+from pathlib import Path
+
+from ..agents.choice import Request, choose, paused, switched_off
+from ..agents.extract import CURSOR
+from ..agents.hearing import new_turns
+from ..agents.workspace import Workspace
+from ..memory.run import Run
+from ..settings.errors import InputError
+from ..settings.messages import say
+from ..transcripts.read import Transcript
+from ..transcripts.turn import Turn
+from .batches import batches, extract_batch
+from .job import STRIKES, Job, State
+from .queue import Queue, SetAside
+from .spool import reply_mark
+
+LATE_SECONDS = 3
+"""A host may say that a turn has ended before its reply is in the log."""
+
+
+def extract_job(workspace: Workspace, queue: Queue, job: Job) -> bool:
+    """Sets the job's new state, and returns whether any turn was read."""
+    memory, settings, root = workspace.memory, workspace.settings, workspace.project.root
+
+    def skip(state: State, reason: str) -> bool:
+        if job.turn_ended > job.tried:
+            memory.settle(Run("extract"), "skipped", reason)
+        job.rest(state)
+        return False
+
+    if reason := switched_off(settings.extract_enabled, "extract.enabled"):
+        return skip("idle", reason)
+    if reason := paused(root):
+        return skip("paused", reason)
+    try:
+        read = _read(workspace, queue, job)
+    except InputError as error:
+        if not os.path.lexists(job.log):
+            return skip("idle", say("jobs.no_log", path=job.log))
+        job.rest("given_up", memory.settle(Run("extract", cause=error.key), "failed", str(error)).reason)
+        return False
+    turns = [turn for turn in read.turns if not _is_under_way(turn, job)]
+    if not turns:
+        if reason := paused(root, job.conversation):
+            return skip("idle", reason)
+        job.rest("idle")
+        return False
+    if job.is_read_only or turns[-1].is_read_only:
+        return skip("idle", say("jobs.read_only"))
+    if len(turns) < settings.every_turns and not job.is_over and not job.tries:
+        job.rest("counting")
+        return False
+    _extract(workspace, queue, job, turns, read.notes)
+    return True
+
+
+def _extract(workspace: Workspace, queue: Queue, job: Job, turns: list[Turn], notes: tuple[str, ...]) -> None:
+    choice = choose(Request(), workspace.settings, workspace.settings.extract_model)
+    struck = [turn for turn in turns if turn.id in job.batch]
+    others = batches((turn for turn in turns if turn.id not in job.batch), workspace.settings.batch_characters)
+    job.strikes *= bool(struck)
+    given_up = ""
+    for batch in filter(None, (struck, *others)):
+        run = extract_batch(workspace, choice, batch, notes)
+        if run.cause == "model.capped":
+            return job.rest("capped", run.reason)
+        if run.status == "failed":
+            job.fail(run)
+            job.batch = [turn.id for turn in batch] if job.strikes else []
+            if job.strikes < STRIKES:
+                return None
+            queue.set_aside(job.root, SetAside(run.id, job.log, job.batch, run.reason))
+            given_up = say("jobs.set_aside", count=len(batch), path=job.log, reason=run.reason)
+        job.batch, job.strikes, job.tries, notes = [], 0, 0, ()
+    return job.rest("given_up" if given_up else "idle", given_up)
+
+
+def _read(workspace: Workspace, queue: Queue, job: Job) -> Transcript:
+    handled = workspace.memory.ledger.handled(CURSOR)
+    handled.update(*(batch.turns for batch in queue.aside(job.root, handled)))
+    while True:
+        is_late = not 0 <= time.time() - job.turn_ended < LATE_SECONDS
+        try:
+            read = new_turns(workspace.project, Path(job.log), handled)
+            if is_late or not read.turns or not job.reply or any(_is_answered(turn, job) for turn in read.turns):
+                return read
+        except InputError:
+            if is_late:
+                raise
+        time.sleep(0.2)
+
+
+def _is_answered(turn: Turn, job: Job) -> bool:
+    return reply_mark(turn.reply, job.reply[0]) == job.reply
+
+
+def _is_under_way(turn: Turn, job: Job) -> bool:
+    """It was typed after the event. An event of its own will come."""
+    return turn.time is not None and job.heard < turn.time.timestamp() <= time.time()

@@ -1,0 +1,85 @@
+"""From the spool's events to jobs. However many events a conversation sends, it has one job."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..agents.pauses import Pauses
+from ..agents.workspace import Project
+from ..settings.errors import InputError
+from . import spool
+from .job import DELAYS, QUICK_TRIES, Job
+from .queue import Queue
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: str
+    """`start`, `turn` or `end` of a conversation, or `dream`."""
+    cwd: str
+    time: float
+    host: str = ""
+    conversation: str = ""
+    log: str = ""
+    size: int | None = None
+    """None if the log is not there yet."""
+    reply: list[int] = field(default_factory=list)
+    is_read_only: bool = False
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+def take_in(queue: Queue) -> list[str]:
+    """Returns why some events have to stay in the spool."""
+    if not spool.names():
+        return []
+    problems = []
+    with queue.lock("spool"):
+        for file in (Path(spool.folder(), name) for name in spool.names()):
+            try:
+                event = Event(**json.loads(file.read_bytes()))
+            except (ValueError, TypeError):  # cut off by a power failure; the conversation's next event covers it
+                file.unlink()
+                continue
+            try:
+                for root in _roots(queue, event):
+                    _apply(queue, event, root)
+                file.unlink()
+            except InputError as error:
+                problems.append(str(error))
+    return list(dict.fromkeys(problems))
+
+
+def _roots(queue: Queue, event: Event) -> list[str]:
+    """A host may remove its worktree before it says that the conversation has ended."""
+    if os.path.isdir(event.cwd):
+        return [str(Project.at(event.cwd).root)]
+    return [job.root for job in queue.of_log(event.log) if job.cwd == event.cwd]
+
+
+def _apply(queue: Queue, event: Event, root: str) -> None:
+    if event.kind == "start":
+        for other in (job for job in queue.open(root) if job.state == "counting" and job.log != event.log):
+            with queue.editing(root, other.log) as job:
+                job.state, job.is_over = "due", True
+    elif event.kind == "dream":
+        with queue.editing(root, "") as job:
+            _hear(job, event)
+            job.state = "due"
+    elif event.log and (event.kind == "turn" or event.size is not None):
+        with Pauses() as pauses, queue.editing(root, event.log) as job:
+            if (event.size or 0) > job.size and pauses.is_paused(Path(root), event.conversation, at=event.time):
+                pauses.note_stretch(Path(event.log), job.size, event.size or 0)
+            _hear(job, event)
+            job.size, job.is_over = event.size or 0, event.kind == "end"
+            if event.kind == "turn":
+                job.turn_ended, job.reply, job.is_read_only = event.time, event.reply, event.is_read_only
+            if job.state == "failed":  # the person is at work, and may have put the fault right
+                job.due = min(job.due, job.tried + DELAYS[QUICK_TRIES])
+            else:
+                job.state = "due"
+
+
+def _hear(job: Job, event: Event) -> None:
+    job.cwd, job.host, job.conversation = event.cwd, event.host, event.conversation
+    job.heard, job.environment = event.time, event.environment

@@ -1,0 +1,82 @@
+"""The work that one conversation, or a dream, has waiting in one project, and when it is tried again."""
+
+import math
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..memory.run import Run
+
+State = Literal["due", "idle", "counting", "paused", "capped", "failed", "given_up"]
+"""`counting` waits for more turns. `given_up` is idle, but `wait` has yet to report why."""
+
+DELAYS = (2, 6, 60, 300, 1800, 3600)
+"""Seconds before each further try. The last repeats."""
+QUICK_TRIES = 2
+"""A worker stays for so many further tries. Later ones wait for the project's next event."""
+LONGEST_STAY = 120
+LONGEST_EMBARGO = 24 * 3600
+STRIKES = 3
+LIMITS = ("model.limit", "model.ended_length", "model.ended_content_filter")
+_MAY_PASS = (
+    *("model.server", "model.rate", "model.unreachable", "model.bad_reply", "model.empty_reply", "model.ended_error"),
+    *("model.program_failed", "memory.stale", "memory.busy", *LIMITS),
+)
+
+
+@dataclass
+class Job:
+    root: str
+    log: str
+    """Empty for a dream."""
+    cwd: str = ""
+    host: str = ""
+    conversation: str = ""
+    environment: dict[str, str] = field(default_factory=dict)
+    """The host's variables that choose the model and the memory folder."""
+    heard: float = 0
+    """When the latest event came."""
+    turn_ended: float = 0
+    size: int = 0
+    """Of the log, at the latest event."""
+    reply: list[int] = field(default_factory=list)
+    is_read_only: bool = False
+    is_over: bool = False
+    """The conversation has ended, or another has begun, so no turn waits for further ones."""
+
+    state: State = "idle"
+    reason: str = ""
+    tried: float = 0
+    tries: int = 0
+    due: float = 0
+    embargo: float = 0
+    """Until when the provider has asked to be left alone."""
+    batch: list[str] = field(default_factory=list)
+    """The ids of the turns that hit a limit."""
+    strikes: int = 0
+
+    def rest(self, state: State, reason: str = "") -> None:
+        self.state, self.reason, self.tries = state, reason, 0
+
+    def fail(self, run: Run) -> None:
+        self.tries = max(self.tries + 1, 0 if run.cause in _MAY_PASS else QUICK_TRIES + 1)
+        self.state, self.reason = "failed", run.reason
+        self.due = time.time() + DELAYS[min(self.tries, len(DELAYS)) - 1]
+        self.embargo = time.time() + min(run.retry_after, LONGEST_EMBARGO) if run.retry_after else 0
+        self.strikes += run.cause in LIMITS
+
+    def ready_at(self, woken: float, embargo: float, insist: bool) -> float:
+        """When a worker that was `woken` then should try it, or infinity if that is too far off to stay for.
+
+        With `insist`, an earlier failure is tried again without its delay.
+        """
+        is_untried = self.tried < woken
+        if self.state == "due" or (is_untried and self.state in ("capped", "paused")):
+            ready, may_stay = embargo, True
+        elif self.state == "failed" and insist and is_untried:
+            ready, may_stay = embargo, True
+        elif self.state == "failed":
+            ready, may_stay = max(self.due, embargo), self.tries <= QUICK_TRIES
+        else:
+            return math.inf
+        return ready if ready <= time.time() + LONGEST_STAY * may_stay else math.inf

@@ -1,0 +1,89 @@
+"""The jobs of all projects, and the batches that were set aside."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+
+from filelock import FileLock
+
+from ..memory.database import Database
+from .job import Job
+
+KEPT_SECONDS = 90 * 24 * 3600
+OUTCOME = ("state", "reason", "tried", "tries", "due", "embargo", "batch", "strikes")
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS jobs (
+    root BLOB NOT NULL, log BLOB NOT NULL, state TEXT NOT NULL, heard REAL NOT NULL, record TEXT NOT NULL,
+    PRIMARY KEY (root, log));
+CREATE TABLE IF NOT EXISTS set_aside (run TEXT PRIMARY KEY, root BLOB NOT NULL, record TEXT NOT NULL);
+"""
+
+
+@dataclass(frozen=True)
+class SetAside:
+    run: str
+    log: str
+    turns: list[str]
+    reason: str
+
+
+class Queue(Database):
+    def __init__(self) -> None:
+        super().__init__(_SCHEMA, "jobs.db")
+
+    def lock(self, name: str) -> FileLock:
+        """A project's, by its root, is held by the one process that does its jobs."""
+        digest = hashlib.sha256(os.fsencode(name)).hexdigest()[:16]
+        return FileLock(self.file.with_name(f"jobs-{digest}.lock"), mode=0o600)
+
+    def get(self, root: str, log: str) -> Job:
+        return next(iter(self._select("root = ? AND log = ?", os.fsencode(root), os.fsencode(log))), Job(root, log))
+
+    def of_log(self, log: str) -> list[Job]:
+        return self._select("log = ?", os.fsencode(log))
+
+    def open(self, root: str | None = None) -> list[Job]:
+        """Those that are not idle, oldest first, of one project or of all."""
+        return self._select("state != 'idle' AND root = coalesce(?, root)", root and os.fsencode(root))
+
+    def last_heard(self, host: str) -> float | None:
+        query = "SELECT max(heard) FROM jobs WHERE json_extract(record, '$.host') = ?"
+        heard: float | None = self._database.execute(query, (host,)).fetchone()[0]
+        return heard
+
+    @contextmanager
+    def editing(self, root: str, log: str) -> Iterator[Job]:
+        with self.transaction():
+            yield (job := self.get(root, log))
+            row = (os.fsencode(root), os.fsencode(log), job.state, job.heard, json.dumps(asdict(job)))
+            self._database.execute("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?, ?)", row)
+
+    def finish(self, tried: Job) -> None:
+        """Keep how a try went. An event that came in meanwhile still gets a try of its own."""
+        with self.editing(tried.root, tried.log) as job:
+            for name in OUTCOME:
+                setattr(job, name, getattr(tried, name))
+            if (job.heard, job.is_over) != (tried.heard, tried.is_over) and job.state != "failed":
+                job.state = "due"
+
+    def prune(self) -> None:
+        self._database.execute("DELETE FROM jobs WHERE state = 'idle' AND heard < ?", (time.time() - KEPT_SECONDS,))
+
+    def set_aside(self, root: str, batch: SetAside) -> None:
+        row = (batch.run, os.fsencode(root), json.dumps(asdict(batch)))
+        self._database.execute("INSERT INTO set_aside VALUES (?, ?, ?)", row)
+
+    def aside(self, root: str, handled: set[str]) -> list[SetAside]:
+        """Those that have not been extracted by hand since, and whose log is still there."""
+        rows = self._database.execute("SELECT record FROM set_aside WHERE root = ?", (os.fsencode(root),))
+        batches = [SetAside(**json.loads(record)) for (record,) in rows]
+        return [batch for batch in batches if not handled.issuperset(batch.turns) and os.path.exists(batch.log)]
+
+    def _select(self, condition: str, *values: object) -> list[Job]:
+        rows = self._database.execute(f"SELECT record FROM jobs WHERE {condition} ORDER BY heard", values)
+        return [Job(**json.loads(record)) for (record,) in rows]

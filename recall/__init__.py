@@ -1,0 +1,1 @@
+"""Reading only: what a conversation is told of the memory."""
