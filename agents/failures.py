@@ -4,12 +4,14 @@ import os
 from typing import Any
 from urllib.parse import urlsplit
 
+from pydantic import ValidationError
 from pydantic_ai.exceptions import ModelAPIError, ModelHTTPError
 from pydantic_ai.models import Model
 
 from ..memory.statements import shorten
 from ..policies.secrets import redact
 from ..settings.errors import DreamwardError
+from .proposals import Proposals
 
 
 def explain(error: Exception, model: Model) -> DreamwardError:
@@ -24,8 +26,20 @@ def explain(error: Exception, model: Model) -> DreamwardError:
         failure = DreamwardError(f"model.{kind}", endpoint=endpoint, status=error.status_code, cause=cause)
         failure.retry_after = error.retry_after or 0
         return failure
+    if fault := _fault_in_proposals(error):
+        return DreamwardError("model.not_operations", endpoint=endpoint, cause=cause_of(fault, key))
     kind = "unreachable" if isinstance(error, ModelAPIError) else "bad_reply"
     return DreamwardError(f"model.{kind}", endpoint=endpoint, cause=cause_of(error, key))
+
+
+def _fault_in_proposals(error: BaseException | None) -> str:
+    """Where a reply first breaks the form, without the reply's own text."""
+    while error and not (isinstance(error, ValidationError) and error.title == Proposals.__name__):
+        error = error.__cause__
+    if not isinstance(error, ValidationError):
+        return ""
+    first = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
 
 
 def cause_of(error: object, key: str | None = None) -> str:

@@ -55,6 +55,21 @@ def score(case: Case, product: Product) -> Result:
     return {"id": case["id"], "lang": language(case), "marks": marks, **asdict(outcome)}
 
 
+def score_once(case: Case, product: Product, kept: Path | None) -> Result:
+    """Each result goes to `kept` as it comes, and is read back for the same case with the same options."""
+    if kept is None:
+        return score(case, product)
+    asked = {"case": case, **asdict(product)}
+    with kept.open("a+", encoding="utf-8") as file:
+        file.seek(0)
+        for record in map(json.loads, file):
+            if record.get("asked") == asked:
+                return dict(record["result"])
+        result = score(case, product)
+        file.write(json.dumps({"asked": asked, "result": result}) + "\n")
+    return result
+
+
 def totals(results: Sequence[Result]) -> dict[str, Any]:
     """A measure is a pair of a count and what it is out of. A cost is a sum."""
     marks: dict[str, list[bool]] = defaultdict(list)
@@ -91,6 +106,7 @@ def parser() -> argparse.ArgumentParser:
     parser.add_argument("--only", default="", metavar="ID,ID", help="only these cases")
     parser.add_argument("--no-gate", action="store_true", help="show the model every turn")
     parser.add_argument("--seconds", type=int, default=Settings.max_seconds, help="the time limit for one case")
+    parser.add_argument("--resume", type=Path, metavar="FILE", help="keep results here, and skip the cases it has")
     parser.add_argument("--json", action="store_true", help="print the totals, and each case's run and files")
     return parser
 
@@ -103,7 +119,9 @@ def main() -> int:
         chosen = {file: cases for file in arguments.files if (cases := read_cases(file, ids, arguments.fixed))}
         if not chosen:
             raise UsageError("No case is selected.")
-        results = {file: [score(case, product) for case in cases] for file, cases in chosen.items()}
+        results = {
+            file: [score_once(case, product, arguments.resume) for case in cases] for file, cases in chosen.items()
+        }
     except (UsageError, OSError, ValueError) as error:
         print(error, file=sys.stderr)
         return 2

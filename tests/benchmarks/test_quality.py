@@ -89,6 +89,23 @@ def test_a_failed_run_is_counted_and_explained(score, model):
     assert "404" in done.stderr
 
 
+@pytest.mark.parametrize(("reply", "fault"), [("Sure thing", "Invalid JSON"), ("{}", "operations: Field required")])
+def test_a_reply_that_is_not_operations_is_named_so(score, model, reply, fault):
+    model.will(reply)
+    done = score([turn(RULE)], "--model", "openai-chat:local", "--driver", "proposals")
+    assert f"was not valid operations ({fault}" in done.stderr
+    assert reply not in done.stderr
+
+
+@pytest.mark.parametrize(("text", "options", "runs"), [(RULE, [], 1), ("Hello", [], 2), (RULE, ["--no-gate"], 2)])
+def test_a_resumed_score_runs_only_what_is_new(score, tmp_path, text, options, runs):
+    kept = tmp_path / "kept.jsonl"
+    first = score([turn(RULE)], "--json", "--resume", kept)
+    second = score([turn(text)], "--json", "--resume", kept, *options)
+    assert len(kept.read_text(encoding="utf-8").splitlines()) == runs
+    assert (second.stdout == first.stdout) == (runs == 1)
+
+
 @pytest.mark.parametrize(
     ("cases", "options"), [([turn(RULE)], ["--model", "nonsense"]), ([turn(RULE)], ["--only", "x"]), ([{"id": 1}], [])]
 )
