@@ -31,8 +31,12 @@ class Choice:
     driver: str
 
 
+def model_name(request: Request, settings: Settings, helpers_model: str = "") -> str:
+    return request.model or os.environ.get("DREAMWARD_MODEL") or helpers_model or settings.model or EMBEDDED
+
+
 def choose(request: Request, settings: Settings, helpers_model: str = "") -> Choice:
-    model = request.model or os.environ.get("DREAMWARD_MODEL") or helpers_model or settings.model or EMBEDDED
+    model = model_name(request, settings, helpers_model)
     if model == EMBEDDED:
         if request.driver:
             raise InputError("model.driver_needs_model", driver=request.driver)

@@ -32,14 +32,17 @@ class Spend(Database):
         row = self._database.execute("SELECT requests, tokens, cost FROM days WHERE day = ?", (_today(),)).fetchone()
         return Spent(*row or ())
 
+    def check(self, settings: Settings) -> None:
+        spent = self.today()
+        if spent.requests >= settings.daily_requests:
+            raise CappedError("model.capped", key="daily_requests", limit=settings.daily_requests)
+        if spent.tokens >= settings.daily_tokens:
+            raise CappedError("model.capped", key="daily_tokens", limit=settings.daily_tokens)
+
     def take_request(self, settings: Settings) -> None:
         """Count a request before it is made, so that two processes cannot both make the last one."""
         with self.transaction():
-            spent = self.today()
-            if spent.requests >= settings.daily_requests:
-                raise CappedError("model.capped", key="daily_requests", limit=settings.daily_requests)
-            if spent.tokens >= settings.daily_tokens:
-                raise CappedError("model.capped", key="daily_tokens", limit=settings.daily_tokens)
+            self.check(settings)
             self._add(1, 0, None)
 
     def add(self, tokens: int, cost: float | None) -> None:

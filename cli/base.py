@@ -16,7 +16,7 @@ Function = Callable[..., Any]
 
 
 class Command(click.Command):
-    """Its help is the catalogue's `commands.NAME`, and an option's is `flags.NAME`."""
+    """Its help is the catalogue's `commands.NAME`, and an option's is `flags.NAME`, unless `help` names another."""
 
     def summary(self) -> str:
         return say(f"commands.{self.help}")
@@ -32,7 +32,7 @@ class Command(click.Command):
             with formatter.section(say("cli.commands")):
                 commands = [(name, c) for name, c in self.commands.items() if isinstance(c, Command) and not c.hidden]
                 formatter.write_dl([(name, command.summary().partition("\n")[0]) for name, command in commands])
-        options = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
+        options = [option for option in self.get_params(ctx) if isinstance(option, click.Option) and not option.hidden]
         with formatter.section(say("cli.options")):
             formatter.write_dl([_described(option, ctx) for option in options])
 
@@ -42,7 +42,8 @@ class Group(Command, click.Group):
 
 
 def _described(option: click.Option, ctx: click.Context) -> tuple[str, str]:
-    name = max(option.opts, key=len).lstrip("-").replace("-", "_")
+    is_key = option.help and option.help.isidentifier()
+    name = option.help if is_key else max(option.opts, key=len).lstrip("-").replace("-", "_")
     return (option.get_help_record(ctx) or ("",))[0], say(f"flags.{name}")
 
 

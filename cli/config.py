@@ -4,6 +4,7 @@ import json
 
 import click
 
+from ..agents.choice import Request, choose
 from ..settings import places
 from ..settings.edit import set_option, unset_option
 from ..settings.errors import InputError
@@ -27,6 +28,8 @@ def config(where: Where, words: tuple[str, ...]) -> None:
         case ("get", key):
             _get(where, option(key, "config get").key)
         case ("set", key, value):
+            if key in ("model", "extract.model", "dream.model") and value:
+                choose(Request(value), where.project().settings)
             set_option(key, value)
             _get(where, key)
         case ("unset", key):

@@ -12,7 +12,7 @@ from .base import Function, Where, command
 from .output import finish
 
 
-def _model_options(function: Function) -> Function:
+def model_options(function: Function) -> Function:
     function = click.option("--dry-run", is_flag=True)(function)
     function = click.option("--driver", type=click.Choice(["tools", "proposals"]))(function)
     return click.option("--model", metavar="M")(function)
@@ -21,7 +21,7 @@ def _model_options(function: Function) -> Function:
 @command("extract")
 @click.argument("transcript", type=Path)
 @click.option("--no-gate", is_flag=True)
-@_model_options
+@model_options
 def extract(where: Where, transcript: Path, no_gate: bool, model: str | None, driver: str | None, dry_run: bool) -> int:
     with where.workspace() as workspace:
         result = run_extract(workspace, transcript, Request(model, driver, dry_run), gate=not no_gate)
@@ -30,7 +30,7 @@ def extract(where: Where, transcript: Path, no_gate: bool, model: str | None, dr
 
 @command("dream")
 @click.option("--all", "everything", is_flag=True)
-@_model_options
+@model_options
 def dream(where: Where, everything: bool, model: str | None, driver: str | None, dry_run: bool) -> int:
     with where.workspace() as workspace:
         return finish(run_dream(workspace, Request(model, driver, dry_run), everything), where.as_json, workspace.notes)
@@ -39,7 +39,7 @@ def dream(where: Where, everything: bool, model: str | None, driver: str | None,
 @command("run")
 @click.argument("helper", type=Path, metavar="HELPER.md")
 @click.argument("transcript", type=Path, required=False)
-@_model_options
+@model_options
 def run(
     where: Where, helper: Path, transcript: Path | None, model: str | None, driver: str | None, dry_run: bool
 ) -> int:

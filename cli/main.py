@@ -12,7 +12,7 @@ from ..policies.secrets import redact
 from ..settings.errors import DreamwardError
 from ..settings.layers import configured_language
 from ..settings.messages import say, use_language
-from . import by_hand, config, helpers, history, policy, status
+from . import background, by_hand, config, helpers, history, install, policy, status
 from .base import Group
 from .output import print_error, print_json
 
@@ -21,9 +21,11 @@ program = Group(
     help="dreamward",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     commands=[
-        *(helpers.extract, helpers.dream, status.status, history.review, history.undo, history.log, history.show),
+        *(install.install, status.status, history.review, history.undo, helpers.dream),
+        *(helpers.extract, background.backfill, history.log, history.show),
         *(history.why, history.approve, history.reject, by_hand.remember, by_hand.forget, by_hand.bring),
-        *(helpers.run, policy.policy, config.config),
+        *(background.pause, background.resume, background.wait, background.worker, status.context, status.doctor),
+        *(install.uninstall, helpers.run, policy.policy, config.config),
     ],
 )
 click.version_option(package_name="dreamward", message="%(prog)s %(version)s")(program)
@@ -60,6 +62,8 @@ def _usage(error: click.UsageError) -> str:
     command = error.ctx.command_path if error.ctx else "dreamward"
     if isinstance(error, click.NoSuchOption):
         cause = say("cli.no_such_option", name=error.option_name)
+    elif isinstance(error, click.exceptions.NoSuchCommand):
+        cause = say("cli.no_such_command", name=error.command_name)
     elif isinstance(error, click.MissingParameter) and error.param:
         cause = say("cli.missing", name=error.param.human_readable_name)
     elif isinstance(error, click.BadParameter) and error.param and isinstance(error.param.type, click.Choice):

@@ -8,6 +8,7 @@ from datetime import datetime
 
 import click
 
+from ..jobs.news import headline as headline
 from ..memory.lines import bare_lines
 from ..memory.run import Change, Run
 from ..memory.statements import shorten, statements_of
@@ -70,10 +71,6 @@ def finish(run: Run, as_json: bool, notes: Iterable[str] = (), can_undo: bool = 
         if run.status == "held" or (run.status == "committed" and can_undo):
             line(say(f"cli.next_{run.status}", run=run.id))
     return 0
-
-
-def headline(run: Run) -> str:
-    return f"{run.helper} {run.id}: {say(f'cli.status_{run.status}')}" + (f". {run.reason}" if run.reason else "")
 
 
 def when(run: Run) -> str:

@@ -1,62 +1,61 @@
-"""`status`: where the memory is and why, what waits, what failed, and what protects it."""
+"""The commands that say how things stand, and change nothing."""
 
-import os
-import time
+from dataclasses import asdict
 
-from ..agents.permissions import protection
-from ..memory.health import format_notes, index_overflow, secret_notes
-from ..memory.history import expire_suggestions
+import click
+
+from ..hosts.doctor import examine
+from ..hosts.hook import HOSTS
+from ..hosts.installers import faults_of_installed
+from ..hosts.session import opening
+from ..jobs.status import status_of
 from ..memory.projects import Projects
-from ..memory.review import WINDOW
 from ..policies.secrets import redact
-from ..policies.writes import kind_of
 from ..settings.messages import say
 from .base import Where, command
-from .output import headline, line, print_json, print_notes
+from .output import line, print_json, print_notes
 
 
 @command("status")
 def status(where: Where) -> None:
     with where.workspace() as workspace:
-        memory, settings = workspace.memory, workspace.settings
-        expire_suggestions(memory, settings.suggestion_days)
-        folder = memory.snapshot()
-        held = memory.ledger.with_status("held")
-        lately = memory.ledger.since(time.time() - WINDOW)
-    memories = sum(kind_of(path) == "memory" for path in folder.files)
-    notes = [*workspace.notes, *index_overflow(folder.files.get(folder.index, "")), *secret_notes(folder.files)]
-    notes += [*folder.problems.values(), *format_notes(folder)]
-    if not memories and where.memory_dir is None:
+        found = status_of(workspace)
+    notes = [*faults_of_installed(), *found.notes]
+    if not found.facts["memories"] and where.memory_dir is None:
         with Projects() as projects:
             stranded = [old for old in projects.stranded() if old not in workspace.location.left_behind]
         notes += [say("location.stranded", folder=old) for old in stranded]
-    failed = [run for run in lately if run.status == "failed"]
-    week = {
-        "runs": len(lately),
-        "skipped": sum(run.status == "skipped" for run in lately),
-        "denied": sum(len(run.denied) for run in lately),
-        "requests": sum(run.usage["requests"] for run in lately),
-        "tokens": sum(run.usage["input_tokens"] + run.usage["output_tokens"] for run in lately),
-    }
-    facts = {
-        "memory_dir": str(workspace.location.directory),
-        "why": workspace.location.why,
-        "project": str(workspace.project.root),
-        "memories": memories,
-        "held": len(held),
-        "failed": len(failed),
-        "model": os.environ.get("DREAMWARD_MODEL") or settings.model,
-        "protection": protection(settings),
-    }
     if where.as_json:
-        runs = {"held_runs": [run.id for run in held], "last_failure": failed[-1].to_json() if failed else None}
-        print_json(facts | runs | {"last_week": week, "notes": list(map(redact, notes))})
+        last_failure = found.failed[-1].to_json() if found.failed else None
+        runs = {"held_runs": [run.id for run in found.held], "last_failure": last_failure}
+        spend = {"today": found.today, "last_week": found.week}
+        print_json(found.facts | runs | spend | {"notes": list(map(redact, notes))})
         return
-    line(say("cli.status", **facts, **week))
-    for run in held[:10]:
-        line(f"  {headline(run)}", "yellow")
-    if held:
-        line(say("cli.go_review"))
-    for run in failed[-3:]:
-        line(f"  {headline(run)}", "red")
+    for text, colour in found.lines():
+        line(text, colour)
     print_notes(notes)
+
+
+@command("context")
+@click.option("--host", type=click.Choice(HOSTS))
+def context(where: Where, host: str | None) -> None:
+    with where.workspace() as workspace:
+        text = opening(workspace, host or "", once=False).context
+    if where.as_json:
+        print_json({"context": text})
+    elif text:
+        click.echo(text)
+
+
+@command("doctor")
+def doctor(where: Where) -> int:
+    checks = []
+    for check in examine(where.folder, where.memory_dir):
+        checks.append(check)
+        if not where.as_json:
+            colour = {"ok": "green", "note": "yellow", "fault": "red"}[check.result]
+            line(f"{say(f'doctor.{check.result}')} {check.link}: {check.detail}", colour)
+    passed = all(check.result != "fault" for check in checks)
+    if where.as_json:
+        print_json({"passed": passed, "checks": [asdict(check) | {"detail": redact(check.detail)} for check in checks]})
+    return int(not passed)

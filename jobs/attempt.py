@@ -1,7 +1,6 @@
 """One try at a job. Whatever goes wrong ends up in the job and, if the memory can be opened, in its history."""
 
 import os
-import sqlite3
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -13,6 +12,7 @@ from ..settings.errors import DreamwardError
 from .conversation import extract_job
 from .dreams import dream_job, queue_dream_if_due
 from .job import Job
+from .news import as_known
 from .queue import Queue
 
 
@@ -30,7 +30,7 @@ def attempt(queue: Queue, job: Job) -> None:
             else:
                 job.rest("given_up", str(DreamwardError("location.not_a_folder", path=job.root)))
         except Exception as error:
-            known = error if isinstance(error, DreamwardError) else DreamwardError("jobs.crashed", cause=_named(error))
+            known = as_known(error)
             run = Run("extract" if job.log else "dream", reason=redact(str(known)), cause=known.key)
             job.fail(run)
             if memory:
@@ -38,11 +38,6 @@ def attempt(queue: Queue, job: Job) -> None:
         finally:
             job.tried = started
     queue.finish(job)
-
-
-def _named(error: Exception) -> str:
-    """Only the system's own errors are quoted. Another's text might hold a piece of the conversation."""
-    return str(error) if isinstance(error, OSError | sqlite3.Error) else type(error).__name__
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from contextlib import suppress
 from ..agents.choice import Request, paused
 from ..agents.dream import dream
 from ..agents.workspace import Workspace
-from ..memory import dream_lock
+from ..memory import consolidate_lock
 from .job import STRIKES, Job
 from .queue import Queue
 
@@ -19,7 +19,7 @@ def queue_dream_if_due(workspace: Workspace, queue: Queue, after: Job) -> None:
     ours = memory.ledger.last("dream", "committed", "unchanged", "held", "rejected")
     last = max(ours.started if ours else 0, job.tried)
     with suppress(OSError):
-        last = max(last, (memory.folder / dream_lock.NAME).lstat().st_mtime)
+        last = max(last, (memory.folder / consolidate_lock.NAME).lstat().st_mtime)
     conversations = memory.ledger.conversations_since(last)
     if len(conversations) < settings.dream_conversations:
         return

@@ -16,7 +16,7 @@ from .queue import Queue
 @dataclass(frozen=True)
 class Event:
     kind: str
-    """`start`, `turn` or `end` of a conversation, or `dream`."""
+    """`start`, `turn` or `end` of a conversation, `dream`, or a `probe` that only asks to be taken in."""
     cwd: str
     time: float
     host: str = ""

@@ -70,10 +70,8 @@ class Job:
 
         With `insist`, an earlier failure is tried again without its delay.
         """
-        is_untried = self.tried < woken
-        if self.state == "due" or (is_untried and self.state in ("capped", "paused")):
-            ready, may_stay = embargo, True
-        elif self.state == "failed" and insist and is_untried:
+        worth_a_look = ("capped", "paused", "failed") if insist else ("capped", "paused")
+        if self.state == "due" or (self.tried < woken and self.state in worth_a_look):
             ready, may_stay = embargo, True
         elif self.state == "failed":
             ready, may_stay = max(self.due, embargo), self.tries <= QUICK_TRIES

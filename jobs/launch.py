@@ -3,7 +3,20 @@
 import os
 import sys
 
+from .spool import drop
+
+_OF_THE_HOST = (
+    *("DREAMWARD_MODEL", "DREAMWARD_SHELL"),
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "DSH_HOME", "PI_CODING_AGENT_DIR"),
+)
 _NO_WINDOW, _OWN_GROUP, _OUT_OF_THE_JOB = 0x08000000, 0x00000200, 0x01000000
+
+
+def announce(cwd: str, event: dict[str, object]) -> None:
+    """Leave an event in the spool, and see to it that a worker finds it."""
+    environment = {name: os.environ[name] for name in _OF_THE_HOST if name in os.environ}
+    if drop(cwd, event | {"environment": environment}):
+        start_worker(cwd)
 
 
 def start_worker(cwd: str) -> None:

@@ -51,10 +51,9 @@ class Queue(Database):
         """Those that are not idle, oldest first, of one project or of all."""
         return self._select("state != 'idle' AND root = coalesce(?, root)", root and os.fsencode(root))
 
-    def last_heard(self, host: str) -> float | None:
-        query = "SELECT max(heard) FROM jobs WHERE json_extract(record, '$.host') = ?"
-        heard: float | None = self._database.execute(query, (host,)).fetchone()[0]
-        return heard
+    def last_of(self, host: str) -> Job | None:
+        """The conversation that this host reported last."""
+        return next(reversed(self._select("length(log) AND json_extract(record, '$.host') = ?", host)), None)
 
     @contextmanager
     def editing(self, root: str, log: str) -> Iterator[Job]:

@@ -34,6 +34,12 @@ def work(queue: Queue, root: str, woken: float, insist: bool = False) -> None:
             lock.release()
 
 
+def work_all(queue: Queue, woken: float) -> None:
+    take_in(queue)
+    for root in dict.fromkeys(job.root for job in queue.open()):
+        work(queue, root, woken)
+
+
 def _next(queue: Queue, root: str, woken: float, insist: bool) -> tuple[float, Job] | None:
     take_in(queue)
     jobs = queue.open(root)

@@ -6,6 +6,7 @@ import re
 import struct
 import sys
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -66,7 +67,8 @@ def locate(root: Path, settings: Settings) -> Location:
         shared = _shared_because(root, settings)
         if settings.directory:
             directory, why = Path(settings.directory).expanduser(), say("location.fixed")
-        elif shared and (moved := _auto_memory_directory()):
+        elif shared and (moved := _moved(read_json(places.claude_home() / "settings.json"))):
+            # Only the user's own Claude Code settings are asked. A repository's could point anywhere.
             directory, why = moved, say("location.auto_memory_directory", shared=shared)
         elif (owner := projects.claim(name, root)) != root:
             digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:8]
@@ -74,7 +76,7 @@ def locate(root: Path, settings: Settings) -> Location:
             why = say("location.collision", other=owner)
             notes.append(why)
         elif shared:
-            directory, why = places.claude_home() / "projects" / name / "memory", shared
+            directory, why = _under_slug(name), shared
         else:
             directory, why = places.home() / "projects" / name, say("location.own")
         left_behind = projects.visit(root, directory)
@@ -91,8 +93,16 @@ def _shared_because(root: Path, settings: Settings) -> str:
     return say("location.shared_project") if root in listed else ""
 
 
-def _auto_memory_directory() -> Path | None:
-    """Only the user's own Claude Code settings are asked. A repository's could point anywhere."""
-    value = read_json(places.claude_home() / "settings.json").get("autoMemoryDirectory")
+def claude_codes_folder(start: Path, its_settings: Mapping[str, object]) -> Path:
+    """Where Claude Code itself looks, whatever our settings say."""
+    return _moved(its_settings) or _under_slug(slug(str(main_root(checkout_of(start, (".git",))))))
+
+
+def _under_slug(name: str) -> Path:
+    return places.claude_home() / "projects" / name / "memory"
+
+
+def _moved(claude_codes_settings: Mapping[str, object]) -> Path | None:
+    value = claude_codes_settings.get("autoMemoryDirectory")
     path = os.path.expanduser(value) if isinstance(value, str) and "\0" not in value else ""
     return Path(path) if os.path.isabs(path) else None

@@ -39,6 +39,15 @@ class Projects(Database):
         ours = {old for old_root, old, *_ in rows if old_root == row[0] or not os.path.isdir(old_root)} - {row[1]}
         return sorted(filter(_has_memories, map(_path, ours)))
 
+    def kept_in(self, parent: Path) -> list[tuple[Path, Path]]:
+        """The projects that still exist, each with its folder of memories below `parent`."""
+        rows = [(_path(root), _path(folder)) for root, folder, *_ in self._database.execute("SELECT * FROM folders")]
+        return [
+            (root, folder)
+            for root, folder in rows
+            if folder.parent == parent and root.is_dir() and _has_memories(folder)
+        ]
+
     def stranded(self) -> list[Path]:
         """Folders with memories whose projects have all vanished."""
         rows = self._database.execute("SELECT root, folder FROM folders").fetchall()

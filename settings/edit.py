@@ -16,6 +16,12 @@ from .schema import Option, option
 
 
 def set_option(key: str, text: str) -> None:
+    value = check_option(key, text)
+    _store(key, list(value) if isinstance(value, tuple) else value)
+
+
+def check_option(key: str, text: str) -> object:
+    """The value that the text stands for, if the user may set it."""
     entry = option(key, "config set")
     value = entry.accept(_typed(entry, text), "config set")
     fixed = read_layer(places.admin_settings())
@@ -23,7 +29,7 @@ def set_option(key: str, text: str) -> None:
         widens = value != fixed[key] if entry.narrow is None else entry.narrow(value, fixed[key]) != value
         if widens and not (entry.narrow and isinstance(value, tuple)):
             raise InputError("settings.fixed", key=key, file=places.admin_settings())
-    _store(key, list(value) if isinstance(value, tuple) else value)
+    return value
 
 
 def unset_option(key: str) -> None:

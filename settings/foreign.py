@@ -3,16 +3,29 @@
 import json
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from . import places
 from .errors import InputError
 from .layers import read_text
 from .messages import say
 
+_OF_A_PROJECT = ("settings.json", "settings.local.json")
+
 
 def read_json(file: Path) -> dict[str, Any]:
     return _mapping(file, lambda text: json.loads(text, object_pairs_hook=_once_each))
+
+
+def claude_codes_settings(project: Path) -> dict[str, Any]:
+    """The user's, and the project's over them. Claude Code passes over a file that it cannot parse."""
+    merged: dict[str, Any] = {}
+    for file in (places.claude_home() / "settings.json", *(project / ".claude" / name for name in _OF_A_PROJECT)):
+        with suppress(InputError):
+            merged |= read_json(file) if file.is_file() else {}
+    return merged
 
 
 def read_toml(file: Path) -> dict[str, Any]:

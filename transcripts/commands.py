@@ -2,4 +2,11 @@
 
 import re
 
-OUR_COMMAND = re.compile(r"[/$](?:dreamward-)?(?:dream|remember|memory|pause-memory)(?:\s|\Z)")
+NAMES = ("dream", "remember", "memory", "pause-memory")
+PREFIX = "dreamward-"
+"""Where the host or the person has a command of the same name, ours goes by this one."""
+
+# `$memory is too low` speaks of a variable.
+OUR_COMMAND = re.compile(
+    rf"(?!\$(?:dream|memory)\s+\S)(?P<sign>[/$])(?P<prefix>{PREFIX})?(?P<name>{'|'.join(NAMES)})(?:\s+|\Z)"
+)

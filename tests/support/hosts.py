@@ -71,6 +71,26 @@ class Desk:
     def dreamward(self, *arguments, code=0):
         return json.loads(self.run(PROGRAM, *arguments, "--json", code=code).stdout)
 
+    @property
+    def conversation(self):
+        """The last request that offered tools, as text. One without them only asks for a title."""
+        return json.dumps([request for request in self.model.requests if request.get("tools")][-1], ensure_ascii=False)
+
+    def trust_codex_hooks(self):
+        """As its hook review does, with the keys and hashes that Codex itself reports."""
+        argv, pipe = ["codex", "app-server"], subprocess.PIPE
+        calls = [("initialize", {"clientInfo": {"name": "test", "version": "1"}}), ("hooks/list", {})]
+        with subprocess.Popen(argv, cwd=self.world.project, env=self.environment, stdin=pipe, stdout=pipe) as server:
+            for number, (method, params) in enumerate(calls):
+                os.write(
+                    server.stdin.fileno(),
+                    json.dumps({"id": number, "method": method, "params": params}).encode() + b"\n",
+                )
+                reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == number)
+        with (self.home / ".codex/config.toml").open("a") as config:
+            for hook in reply["result"]["data"][0]["hooks"]:
+                config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+
     def ask(self, host, prompt, *flags, goes_on=False, trusted=True):
         """One headless turn. Returns what the host printed, and leaves only this turn's requests with the model."""
         self.model.requests.clear()

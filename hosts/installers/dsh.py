@@ -1,0 +1,32 @@
+"""DSH: a plugin, and an entry for it in the list of patches that every profile applies."""
+
+from pathlib import Path
+
+from ...agents.logins.dsh import route
+from ...memory.run import Change
+from ...settings import places
+from .base import Installer
+from .files import exact_text
+from .plugin import hook_in, plugin
+
+
+class Dsh(Installer):
+    name = program = "dsh"
+
+    @property
+    def file(self) -> Path:
+        return places.dsh_home() / "dreamward.mjs"
+
+    def changes(self, hook: Path | None) -> list[Change]:
+        from .patch_list import patched  # the hook should not have to import a YAML parser
+
+        patches = places.dsh_home() / "cordis.patch.yml"
+        before = exact_text(patches)
+        after = patched(patches, before, self.file.as_uri() if hook else None)
+        return [plugin(self.file, self.name, hook), Change(str(patches), before, after)]
+
+    def hook(self) -> Path | None:
+        return hook_in(self.file)
+
+    def provider(self) -> str:
+        return route().model
