@@ -1,6 +1,7 @@
 """Seeded secrets and look-alikes, made from the templates in `fixtures/secrets/`.
 
 A slot such as `{hex:32}` or `{password}` is filled at run time, so nothing that looks like a real secret is committed.
+`{_}` stands for nothing. It breaks up a fixed part, such as a private key's first line, that a scanner would report.
 """
 
 import base64
@@ -56,7 +57,7 @@ def fill(template: str, random: Random) -> Case:
         return values[-1]
 
     slots = rf"\{{({'|'.join([*ALPHABETS, *MAKERS])})(?::(\d+))?\}}"
-    return Case(template, re.sub(slots, value, template), values)
+    return Case(template, re.sub(slots, value, template).replace("{_}", ""), values)
 
 
 def _chars(random: Random, alphabet: str, count: int) -> str:

@@ -14,7 +14,6 @@ _UNSAYABLE = re.compile(
     r"^.{0,2}$|^[^aeiouy]*$|[^aeiouy]{5}|q(?![ul]|$)|[jvz][^aeiouyzs]|[^aeinou][xz]|[cfgkmpvw][jqv]"
 )
 _KEY = re.compile(r"[\w+/=.~:|%-]{16,}", re.ASCII)
-_NAMED = re.compile(r"(?:(?:[a-z]{2,12}|v?[0-9]{1,4})[-:/.])++[0-9a-f]{0,12}|[a-z-]{3,12}:[0-9a-f-]+")  # v1-deps-3f2a9bc
 _SYMBOL = re.compile(r"[!@#$%^&*?~]")
 _BRACKET = re.compile(r"[][(){}<>|\\]")
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{20}")
@@ -78,7 +77,7 @@ def _striking(value: str) -> bool:
 
 def _key(value: str) -> bool:
     """Long and made by a machine, hexadecimal and UUIDs included."""
-    return bool(_KEY.fullmatch(value)) and not _NAMED.fullmatch(value) and _gibberish(value) and _word(value)
+    return bool(_KEY.fullmatch(value)) and not looks_like("tagged", value) and _gibberish(value) and _word(value)
 
 
 def _random(value: str) -> bool:
