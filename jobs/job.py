@@ -20,7 +20,7 @@ STRIKES = 3
 LIMITS = ("model.limit", "model.ended_length", "model.ended_content_filter")
 _MAY_PASS = (
     *("model.server", "model.rate", "model.unreachable", "model.bad_reply", "model.empty_reply", "model.ended_error"),
-    *("model.program_failed", "memory.stale", "memory.busy", *LIMITS),
+    *("model.not_operations", "model.program_failed", "memory.stale", "memory.busy", *LIMITS),
 )
 
 

@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from dreamward.settings import places
 from dreamward.settings.messages import use_language
+from support.hook import Talk, until, workers_in
 from support.server import ScriptedModel
 from support.world import World
 
@@ -58,3 +59,12 @@ def model(monkeypatch):
         monkeypatch.setenv(name, value)
     yield server
     server.close()
+
+
+@pytest.fixture
+def talk(world, monkeypatch):
+    """`wait` does not first leave a job to a worker, and no worker outlives the test."""
+    monkeypatch.setattr("dreamward.jobs.waiting.GRACE_SECONDS", 0)
+    world.settings(f"memory.directory = '{world.memory}'\n")
+    yield Talk(world)
+    until(lambda: not workers_in(world.project))

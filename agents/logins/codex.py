@@ -1,15 +1,23 @@
 """`codex exec` as a model."""
 
 import json
+import subprocess
+from functools import cache
 from typing import Any
 
 import tomlkit
 
 from ...settings import places
+from ...settings.errors import DreamwardError
 from ...settings.foreign import read_toml
+from ..failures import cause_of
 from .program import Answer, Call, Program, Question
 
-_FEATURES = "hooks apps plugins shell_tool unified_exec view_image multi_agent goals model_catalog_lookup"
+_FEATURES = (
+    *("hooks", "apps", "plugins", "shell_tool", "unified_exec", "view_image", "multi_agent", "goals", "memories"),
+    *("model_catalog_lookup", "image_generation", "browser_use", "computer_use", "tool_suggest", "shell_snapshot"),
+    *("unbounded_connection_retries", "daemon_auto_start"),
+)
 _LOGIN_SETTINGS = (
     *("model", "model_provider", "openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store"),
     *("forced_login_method", "forced_chatgpt_workspace_id", "analytics"),
@@ -28,19 +36,27 @@ def _call(question: Question) -> Call:
         "project_doc_max_bytes": 0,
         "web_search": "disabled",
         "tools.experimental_request_user_input.enabled": False,
-        "features.unbounded_connection_retries": False,
-        "features.daemon_auto_start": False,
         "skills.include_instructions": False,
-        # Unlike --disable, this is no error in a release that lacks the feature.
-        **{f"features.{name}": False for name in _FEATURES.split()},
         **({"model": question.model} if question.model else {}),
     }
     arguments = [
         *("exec", "--json", "--ephemeral", "--ignore-user-config", "--skip-git-repo-check", "--sandbox", "read-only"),
         *("--output-schema", question.file("schema.json", json.dumps(question.schema))),
+        *(f"--disable={name}" for name in _features_of(question.program)),
         *(word for key, value in settings.items() for word in ("-c", f"{key}={_as_toml(value)}")),
     ]
     return Call([*arguments, "-"], environment)
+
+
+@cache
+def _features_of(program: str) -> list[str]:
+    """To name a feature that a release lacks is an error. One whose shell cannot be switched off is not used."""
+    done = subprocess.run([program, "features", "list"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+    known = done.stdout.decode(errors="replace").split()
+    if "shell_tool" not in known:
+        complaint = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise DreamwardError("model.program_failed", program="codex", cause=cause_of(complaint or "features list"))
+    return [name for name in _FEATURES if name in known]
 
 
 def _without_credentials(provider: dict[str, Any], environment: dict[str, str]) -> dict[str, Any]:

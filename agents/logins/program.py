@@ -28,6 +28,7 @@ JOINER = "\u2060"
 
 @dataclass(frozen=True)
 class Question:
+    program: str
     model: str
     """Empty for the host's default."""
     instructions: str
@@ -71,14 +72,14 @@ class Program:
             wanted = info.model_request_parameters.output_object
             schema = OpenAIJsonSchemaTransformer(wanted.json_schema if wanted else {}, strict=True).walk()
             with tempfile.TemporaryDirectory(prefix="dreamward-", ignore_cleanup_errors=True) as scratch:
-                question = Question(model, info.instructions or "", schema, Path(scratch))
-                answer = await self._ask(path, question, re.sub(r"[@$](?=\S)", rf"\g<0>{JOINER}", prompt))
+                question = Question(path, model, info.instructions or "", schema, Path(scratch))
+                answer = await self._ask(question, re.sub(r"[@$](?=\S)", rf"\g<0>{JOINER}", prompt))
             usage = RequestUsage(input_tokens=answer.input_tokens, output_tokens=answer.output_tokens)
             return ModelResponse([TextPart(answer.text.replace(JOINER, "").replace(r"\u2060", ""))], usage=usage)
 
         return FunctionModel(respond, model_name=label, profile={"supports_json_schema_output": True})
 
-    async def _ask(self, path: str, question: Question, prompt: str) -> Answer:
+    async def _ask(self, question: Question, prompt: str) -> Answer:
         call, scratch = self.call(question), question.scratch
         wanted = {**os.environ, **call.environment, "DREAMWARD_WORKER": "1"}
         (scratch / "empty").mkdir()
@@ -88,7 +89,7 @@ class Program:
             open(scratch / "errors", "wb") as errors,
         ):
             process = await anyio.open_process(
-                [path, *call.arguments],
+                [question.program, *call.arguments],
                 stdin=source,
                 stdout=output,
                 stderr=errors,

@@ -8,6 +8,7 @@ export function apply(ctx) {
   const starts = new Map(); // by conversation: why it has yet to be given the memory
   const open = new Map(); // by conversation: what to send at its end
   const names = new Map(); // from the name that a command is registered under to ours
+  let registered;
 
   const isSubagent = ({ session: { header } }) => header.origin === "subagent" || header.delegationDepth > 0;
   const payload = ({ session: { header } }, event) => ({
@@ -21,13 +22,12 @@ export function apply(ctx) {
     return obey(payload(agent), command, text);
   };
 
-  // Only now have all other plugins registered their commands.
-  ctx.on("agent/session-start", ({ agent, source }) => {
-    if (isSubagent(agent)) return;
-    starts.set(agent.session.header.id, source);
-    for (const [command, description] of names.size ? [] : Object.entries(COMMANDS)) {
-      const name = ctx.commands.find(agent, command) ? `dreamward-${command}` : command;
-      names.set(name, command);
+  const register = async (agent) => {
+    const skills = (await ctx.get("skills")?.list({ cwd: agent.session.header.cwd, scope: agent })) ?? [];
+    for (const [command, description] of Object.entries(COMMANDS)) {
+      const isTaken = ctx.commands.find(agent, command) || skills.some((skill) => skill.name === command);
+      const name = isTaken ? `dreamward-${command}` : command;
+      names.set(name, command).set(`dreamward-${command}`, command);
       ctx.commands.register({
         name,
         description,
@@ -35,6 +35,13 @@ export function apply(ctx) {
         handler: async ({ agent, rawInput }) => ({ kind: "success", text: await run(agent, command, rawInput) }),
       });
     }
+  };
+
+  // Only now are the commands of other plugins, and the skills, known.
+  ctx.on("agent/session-start", ({ agent, source }) => {
+    if (isSubagent(agent)) return;
+    starts.set(agent.session.header.id, source);
+    registered ??= register(agent).catch((error) => process.stderr.write(`dreamward: ${error.message}\n`));
   });
 
   ctx.on("session/event", (session, { type }) => {
@@ -43,6 +50,7 @@ export function apply(ctx) {
 
   ctx.on("agent/pre-step", async ({ agent, messages, step }, next) => {
     if (isSubagent(agent)) return next();
+    await registered;
     // The headless profile knows no commands, and would send one to the model.
     const typed = messages.find((message) => message.source?.kind === "user")?.content[0]?.text ?? "";
     const [, name, text] = /^\/(\S+)(.*)$/s.exec(typed.trim()) ?? [];

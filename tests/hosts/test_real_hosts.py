@@ -5,12 +5,14 @@ import json
 import pytest
 
 from support.hosts import HOSTS, Desk, needs_hosts
-from support.server import call, operations
-from support.world import RULE, git, topic, tree, write
+from support.server import call
+from support.world import RULE, git, tree, write
 
 pytestmark = [needs_hosts, pytest.mark.timeout(300)]
 every_host = pytest.mark.parametrize("host", HOSTS)
 SAID = f"From now on {RULE}."
+WRITE = {"op": "write", "path": "pnpm.md", "type": "feedback", "description": RULE, "content": RULE, "quote": RULE}
+PROPOSAL = {"findings": [], "change": True, "operations": [WRITE]}
 
 
 @pytest.fixture
@@ -121,9 +123,11 @@ def test_the_persons_own_command_stays_theirs(desk, host, file):
     desk.dreamward("install", host, "--yes")
     desk.ask(host, spelt(host, "dream"))
     assert "Write a lullaby." in desk.model.sent
+    desk.dreamward("wait")
+    assert ("dream", "unchanged") not in helpers_runs(desk)
     desk.ask(host, spelt(host, "dreamward-dream"))
     desk.dreamward("wait")
-    assert helpers_runs(desk)[0] == ("dream", "unchanged")
+    assert ("dream", "unchanged") in helpers_runs(desk)
 
 
 def test_codex_runs_the_hooks_exactly_when_we_take_them_for_trusted(desk):
@@ -160,8 +164,7 @@ def test_a_hosts_login_serves_as_the_model_once_for_each_turn(desk, host):
         if "# The conversation" not in json.dumps(request):
             return "Understood."
         asked.append(request)
-        proposal = operations({"op": "write", "path": "pnpm.md", "content": topic(f"{RULE}."), "quote": RULE})
-        return [call("StructuredOutput", **json.loads(proposal))] if host == "claude-code" else proposal
+        return [call("StructuredOutput", **PROPOSAL)] if host == "claude-code" else json.dumps(PROPOSAL)
 
     desk.model.will(*[reply] * 20)
     desk.dreamward("config", "driver", "proposals")
