@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..memory.bring import bring
 from ..memory.draft import Draft
-from ..memory.forget import containing, forget_text
-from ..memory.history import existing_path
+from ..memory.forget import forget_text, is_named_for, without
+from ..memory.history import readings_of
+from ..memory.matching import containing
 from ..memory.naming import add_memory
 from ..memory.projects import Projects
 from ..memory.purge import purge
@@ -52,28 +53,39 @@ def forget(memory: Memory, target: str, purging: bool = False, dry_run: bool = F
     """`target` is a memory's path or, failing that, text. With `purging`, nothing of it is left to undo."""
     if not target.strip():
         raise InputError("person.no_text", command="forget")
-    is_path = target.lower().endswith(".md") and " " not in target.strip()
-    try:
-        paths = {existing_path(memory, target)} if target.lower().endswith(".md") else set()
-    except InputError:
-        if is_path and not purging:
-            raise
-        paths = {target} if is_path else set()
-    matches = (lambda _: False) if paths else containing(target)
+    is_file_name = target.lower().endswith(".md")
+    readings = list(readings_of(memory, target)) if is_file_name else []
+    known = [path for path in readings if (memory.folder / path).is_file()]
+    known += [path for path in readings if memory.ledger.has_copy_of(path)]
+    paths = set(known[:1])
+    matches = containing("" if paths else target)
 
     def remove(draft: Draft) -> None:
         for path in paths & set(draft.files):
             if kind_of(path) == "index":
                 raise Denied("person.index", path=path)
             draft.delete(path, say("person.forgotten"))
-        forget_text(draft, matches)
-        draft.run.reason = "" if draft.changes() else say("person.no_match")
+        forget_text(draft, matches, purging)
+        draft.run.reason = "" if draft.changes() or draft.run.notes else say("person.no_match")
+
+    def is_there() -> bool:
+        files = memory.snapshot().files
+        return any(
+            path in paths or without(path, text, matches) != text or is_named_for(path, text, matches)
+            for path, text in files.items()
+        )
 
     with memory.locked():
+        is_path = is_file_name and (bool(paths) or " " not in target.strip())
+        if (is_path or purging) and not is_there() and not (purging and purge(memory, paths, matches, dry_run=True)):
+            if purging:
+                raise InputError("person.nothing_to_purge")
+            raise InputError("memory.unknown_file", file=target, folder=memory.folder)
         run = _as_person(memory, "forget", remove, dry_run)
-        if purging and run.status in ("committed", "unchanged"):
+        if purging and run.status != "failed":
             deleted = {change.path for change in run.changes if change.after is None}
-            run.reason = say("person.purged", count=purge(memory, paths | deleted, matches))
+            count = purge(memory, paths | deleted, matches, dry_run=dry_run)
+            run.reason = say("person.would_purge" if dry_run else "person.purged", count=count)
     return run
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from ..policies.verdict import Denied
 from ..policies.writes import check_helper_deletes, check_new_name, check_text, kind_of, memory_path
 from .folder import Snapshot
-from .index import keep_in_step
+from .index import keep_in_step, lines_by_link
 from .lines import conform
+from .links import same_name
 from .refusals import Refusals
 from .run import Change, Run
 from .topic import parse
@@ -55,8 +56,8 @@ class Draft:
             raise Denied("write.missing", path=path)
         return self.files[path]
 
-    def write(self, given: str, text: str) -> str:
-        """Stage a whole file, saved the way the old one was. Returns its path."""
+    def write(self, given: str, text: str, tidying: bool = False) -> str:
+        """Stage a whole file, saved the way the old one was, and return its path. Only tidying moves a pin's line."""
         path = self.path(given)
         old = self.files.get(path)
         if old is None and path != self.base.index:
@@ -65,6 +66,8 @@ class Draft:
         check_text(path, self.base.files.get(path, ""), text)
         if not self.run.by_person:
             self._check_helper(path, text)
+            if kind_of(path) == "index" and not tidying:
+                self._check_pinned_lines(path, text)
         self.files[path] = text
         self.run.reasons.pop(path, None)
         return path
@@ -99,6 +102,13 @@ class Draft:
     def _other_files(self) -> list[str]:
         """A folder is listed with a child, so that it is not taken for a file."""
         return [f"{path}/." if (self.base.folder / path).is_dir() else path for path in self.base.others]
+
+    def _check_pinned_lines(self, index: str, text: str) -> None:
+        """The index line is the part of a memory that every conversation loads."""
+        old, new = (lines_by_link(index, version) for version in (self.files.get(index, ""), text))
+        for path, topic in self.topics().items():
+            if old.get(same_name(path)) != new.get(same_name(path)) and parse(topic).pinned:
+                raise Denied("write.pinned", path=path)
 
     def _check_helper(self, path: str, text: str | None) -> None:
         old = self.base.files.get(path)

@@ -1,72 +1,137 @@
-"""Taking a memory out of the folder, by its path or by words in it."""
+"""Taking words out of the folder: each sentence that holds them goes, and all else stays."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
-from ..policies.quotes import fold_text
 from ..policies.writes import kind_of
 from ..settings.messages import say
 from .draft import Draft
+from .index import hook_in
 from .lines import conform, plain, split_lines
-from .links import entry_of
-from .naming import name_for
-from .statements import sentences, statements_of, summary
-from .topic import parse, set_field, with_head
+from .links import LINK, entry_of, link_to
+from .matching import Matches
+from .naming import free_name
+from .prose import Piece, pieces
+from .redirect import redirected
+from .statements import summary
+from .topic import BOOKKEEPING, TYPES, parse, set_field, with_head
 
-Matches = Callable[[str], bool]
-
-_LEFTOVER = re.compile(r"(?m)^[ \t>]*(?:(?:[-*+•]|\d+[.)])[ \t]+(?:\[.\] )?)?[ \t\0]*\0[ \t]*(?:\n|\Z)")
-_SUPPORT = re.compile(r"[*_\s]*(why|how to apply|原因|如何应用)[*_\s]*[:：]", re.IGNORECASE)
-
-
-def containing(words: str) -> Matches:
-    wanted = fold_text(words)
-    return lambda text: wanted in fold_text(text)
+_LEFTOVER = re.compile(r"(?m)^[ \t>]*(?:(?:[-*+•]|\d+[.)]|#+)[ \t]+(?:\[.\] )?)?[ \t\0]*\0[ \t]*(?:\n|\Z)")
 
 
-def forget_text(draft: Draft, matches: Matches) -> None:
-    """Drop each statement that matches. A file goes when only its reasons are left, or only its labels matched."""
+def forget_text(draft: Draft, matches: Matches, purging: bool = False) -> None:
+    """A file goes only when nothing is left of it but reasons. A match in a name alone is no cause to touch it."""
+    heirs = {}
+    for path, text in draft.topics().items():
+        new, is_named = without(path, text, matches), is_named_for(path, text, matches)
+        if new != text and is_emptied(text, new):
+            draft.delete(path, say("person.forgotten"))
+        elif is_named and (purging or parse(new).body != parse(text).body):
+            heirs[path] = _rename(draft, path, _described(text, new), matches)
+        elif new != text:
+            draft.write(path, _described(text, new))
+        if path in draft.files and (is_named or new != text) and parse(new).body == parse(text).body:
+            draft.run.notes.append(say("person.label_only", path=path))
+    for path, text in redirected(draft, {old: new for old, new in heirs.items() if old != new}).items():
+        draft.write(path, text)
     for path, text in list(draft.files.items()):
-        if not (matches(text) or matches(path)):
-            continue
-        new = without(path, text, matches)
-        left = statements_of(path, new)
-        if kind_of(path) != "memory":
+        if kind_of(path) != "memory" and (new := without(path, text, matches)) != text:
             draft.write(path, new)
-        elif parse(new).body == parse(text).body or not left or _SUPPORT.match(left[0]):
-            if parse(new).body != parse(text).body or matches(parse(text).get("description")) or matches(path):
-                draft.delete(path, say("person.forgotten"))
-            else:
-                draft.write(path, new)
-        else:
-            _keep_the_rest(draft, path, new, matches)
-
-
-def _keep_the_rest(draft: Draft, path: str, text: str, matches: Matches) -> None:
-    """The description and the file's name must not go on saying what was forgotten."""
-    old = parse(draft.files[path])
-    if old.get("description") and (not parse(text).get("description") or old.get("description") == summary(old.body)):
-        text = set_field(text, "description", summary(parse(text).body))
-    new_path = f"{name_for(statements_of(path, text)[0])}.md"
-    if matches(path) and new_path not in draft.files:
-        draft.delete(path, say("person.forgotten"))
-        path, text = new_path, set_field(text, "name", new_path[:-3])
-    draft.write(path, text)
 
 
 def without(path: str, text: str, matches: Matches) -> str:
-    """A file's text minus the statements, frontmatter keys, headings and index entries that match."""
-    topic = parse(text)
-    if keys := [field for field in topic.fields if matches(" ".join(field.lines))]:
-        gone = {field.start + offset for field in keys for offset in range(len(field.lines))}
-        text = with_head(text, [line for number, line in enumerate(topic.head or ()) if number not in gone])
-    head, body = plain(text).removesuffix(topic.body), topic.body
-    if kind_of(path) == "index":
-        body = "".join(line for line in split_lines(body) if not (entry_of(line, path) and matches(line)))
-    for statement in filter(matches, sentences(body)):
-        for spelling in (statement, statement.strip("`")):
-            body, found = re.subn(r"\s+".join(map(re.escape, spelling.split())) + "[ \t]*", "\0", body, count=1)
-            if found:
-                break
-    body = re.sub(r"[ \t]*\0+(?=\n|\Z)|\0", "", _LEFTOVER.sub("", body))
-    return conform(text, head + "".join(line for line in split_lines(body) if not matches(line)))
+    """A file's text minus the sentences that match, wherever they stand. Its name and type stay."""
+    for field in reversed(parse(text).fields):
+        if field.key not in ("name", "pinned", *BOOKKEEPING) and matches(field.value):
+            lines = list(parse(text).head or ())
+            del lines[field.start : field.start + len(field.lines)]
+            rest = _rest_of(field.value, matches) if field.key == "description" else ""
+            text = set_field(text, field.key, rest) if rest else with_head(text, lines)
+    body = parse(text).body
+    head = plain(text).removesuffix(body)
+    if kind_of(path) != "index":
+        return conform(text, head + _cut(body, matches))
+    parts = [""]
+    for line in split_lines(body):
+        parts += [line, ""] if entry_of(line, path) else [parts.pop() + line]
+    cut = (_entry(path, part, matches) if number % 2 else _cut(part, matches) for number, part in enumerate(parts))
+    return conform(text, head + "".join(cut))
+
+
+def is_named_for(path: str, text: str, matches: Matches) -> bool:
+    """The `feedback_` that Claude Code puts before a name is no part of it."""
+    names = (path[:-3], parse(text).get("name"))
+    return any(matches(re.sub(rf"^(?:{'|'.join(TYPES)})[_-]", "", name)) for name in names)
+
+
+def is_emptied(old: str, new: str) -> bool:
+    """Whether all that is left is a title, or the reasons for what was taken out."""
+    before, after = pieces(parse(old).body), pieces(parse(new).body)
+    if not before:
+        return not parse(new).get("description")
+    facts = [[piece for piece in side if not piece.level and not piece.support] for side in (before, after)]
+    is_title = len([piece for piece in after if piece.level]) < 2
+    return not after or (bool(facts[0]) and not facts[1] and is_title)
+
+
+def _cut(markdown: str, matches: Matches) -> str:
+    if not matches(markdown):
+        return markdown
+    for piece in sorted(set(_matching(pieces(markdown), matches)), key=lambda piece: -piece.start):
+        markdown = markdown[: piece.start] + "\0" + markdown[piece.end :].lstrip(" \t")
+    return re.sub(r"[ \t]*\0+(?=\n|\Z)|\0", "", _LEFTOVER.sub("", markdown))
+
+
+def _matching(parts: Sequence[Piece], matches: Matches) -> Iterator[Piece]:
+    """The pieces that match, and the shortest runs of pieces that do so only together."""
+
+    def hit(run: Sequence[Piece]) -> bool:
+        return matches(" ".join(piece.text for piece in run))
+
+    stretches: list[list[Piece]] = [[]]
+    for piece in parts:
+        if hit([piece]):
+            yield piece
+            stretches.append([])
+        else:
+            stretches[-1].append(piece)
+    for rest in stretches:
+        while hit(rest):
+            end = next(end for end in range(2, len(rest) + 1) if hit(rest[max(end - 20, 0) : end]) or end == len(rest))
+            start = next(start for start in reversed(range(end)) if hit(rest[start:end]))
+            yield from rest[start:end]
+            rest = rest[end:]
+
+
+def _rest_of(label: str, matches: Matches) -> str:
+    rest = _cut("\n".join(re.split(r"(?<=[;；])", label)), matches)
+    return " ".join(rest.split()).rstrip(";；")
+
+
+def _entry(index: str, line: str, matches: Matches) -> str:
+    """An entry that is left without a hook goes, and is written afresh if its file is still there."""
+    link = entry_of(line, index)
+    if link is None or not matches(LINK.sub(lambda found: found[0 if "://" in found[2] else 1], line)):
+        return line
+    title = PurePosixPath(link.path).stem if matches(link.title) else link.title
+    hook = _rest_of(hook_in(line.rstrip("\n"), link), matches)
+    rest = f"{link_to(title, link.path)} — {hook}"
+    return f"{line[: link.start].replace('**', '')}{rest}\n" if hook and not matches(rest) else ""
+
+
+def _described(old: str, new: str) -> str:
+    """The description must not go on saying what was forgotten."""
+    was, now = parse(old), parse(new)
+    is_stale = not now.get("description") or (was.get("description") == summary(was.body) and was.body != now.body)
+    return set_field(new, "description", summary(now.body)) if was.get("description") and is_stale else new
+
+
+def _rename(draft: Draft, path: str, text: str, matches: Matches) -> str:
+    new_path = path
+    if is_named_for(path, "", matches):
+        new_path = f"{free_name(draft, summary(parse(text).body) or parse(text).get('description'))}.md"
+        draft.delete(path, say("person.renamed", path=new_path))
+    return draft.write(
+        new_path, set_field(text, "name", PurePosixPath(new_path).stem) if parse(text).field("name") else text
+    )

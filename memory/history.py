@@ -1,7 +1,9 @@
 """What the person can do with past runs: undo, approve, reject, and ask where a memory came from."""
 
+import os
 import time
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import suppress
 
 from ..policies.secrets import redact
 from ..policies.verdict import Denied
@@ -78,14 +80,17 @@ def why(memory: Memory, file: str) -> list[dict[str, str]]:
 
 def existing_path(memory: Memory, file: str) -> str:
     """A memory's path from what a person types: relative to the folder or to here, absolute, or without `.md`."""
-    for given in (file, str(Path(file).resolve()), f"{file}.md"):
-        try:
-            path = memory_path(memory.folder, given)
-        except Denied:
-            continue
+    for path in readings_of(memory, file):
         if (memory.folder / path).is_file():
             return path
     raise InputError("memory.unknown_file", file=file, folder=memory.folder)
+
+
+def readings_of(memory: Memory, file: str) -> Iterator[str]:
+    """The paths in the folder that it may mean, whether or not they exist."""
+    for given in (file, os.path.realpath(os.path.expanduser(file.replace("\0", ""))), f"{file}.md"):
+        with suppress(Denied):
+            yield memory_path(memory.folder, given)
 
 
 def _held(memory: Memory, name: str) -> Run:

@@ -2,7 +2,7 @@
 edited one line at a time."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate
 from pathlib import PurePosixPath
 
@@ -10,10 +10,10 @@ from ..policies.secrets import redact
 from ..policies.writes import kind_of
 from .lines import bare_lines, join_like, split_lines
 from .links import Link, entry_of, link_to, links_in, same_name
+from .prose import shown
 from .run import Change
 from .statements import shorten, summary
 from .topic import parse
-from .words import gist
 
 MAX_LINES = 200
 MAX_BYTES = 25_000
@@ -32,6 +32,10 @@ def not_loaded(index: str) -> list[str]:
 def hook_of(text: str) -> str:
     topic = parse(redact(text))
     return shorten(re.sub(r"\[REDACTED:[^]]*\]", "…", topic.get("description") or summary(topic.body, 10_000)), 150)
+
+
+def hook_in(line: str, link: Link) -> str:
+    return line[link.end :].strip(" -–—:：*_")
 
 
 def entry_for(path: str, text: str) -> str:
@@ -73,16 +77,16 @@ class Indexes:
     def listed(self) -> set[str]:
         return {same_name(link.path) for _, _, link in self.links()}
 
-    def unlink(self, paths: Iterable[str], keep_facts: bool = False) -> None:
+    def unlink(self, paths: Iterable[str], is_fact: Callable[[str, str], bool] = lambda _, __: False) -> None:
         """Drop the entries of these files. In prose, or beside other links, only the link goes and its words stay.
 
-        With `keep_facts`, so do the words of an entry that says more than a hook would.
+        So do the words of an entry for whose title and hook `is_fact` holds.
         """
         gone = set(paths)
         for file, number, link in reversed(self.links()):
             if link.path in gone:
                 line = self.lines[file][number]
-                says_much = keep_facts and len(gist(line[link.end :]).words) > 6
+                says_much = is_fact(link.title, hook_in(line, link))
                 if entry_of(line, file) and len(links_in(line, file)) == 1 and not says_much:
                     del self.lines[file][number]
                 else:
@@ -98,6 +102,14 @@ class Indexes:
         if self.loaded([*lines[:first], *entries]) < first + len(entries):
             first = 1 if lines and lines[0].startswith("# ") else 0
         lines[first:first] = entries
+
+
+def lines_by_link(path: str, index: str) -> dict[str, list[str]]:
+    """For each file that an index links to, the lines that show it."""
+    indexes, found = Indexes({path: shown(index)}, path), dict[str, list[str]]()
+    for _, number, link in indexes.links():
+        found.setdefault(same_name(link.path), []).append(indexes.lines[path][number])
+    return found
 
 
 def keep_in_step(files: Mapping[str, str], main: str, changes: Sequence[Change], surface: bool) -> dict[str, str]:

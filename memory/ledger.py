@@ -23,6 +23,9 @@ CREATE TABLE IF NOT EXISTS changes (
     run TEXT NOT NULL, path TEXT NOT NULL, before TEXT, after TEXT, PRIMARY KEY (run, path));
 CREATE TABLE IF NOT EXISTS handled (cursor TEXT NOT NULL, item TEXT NOT NULL, PRIMARY KEY (cursor, item)) WITHOUT ROWID;
 """
+_TURNED_DOWN = (
+    "memory.undone_already", "memory.not_committed", "memory.purged_run", "memory.undo_conflict", "person.denied",
+)  # fmt: skip
 
 
 class Ledger(Database):
@@ -62,7 +65,9 @@ class Ledger(Database):
         return self._select("phase != 'thinking' ORDER BY seq DESC LIMIT ?", limit)
 
     def since(self, time: float) -> list[Run]:
-        return self._select("phase != 'thinking' AND settled >= ? ORDER BY seq", time)
+        """The runs that bear on health: all but the person's commands that were turned down to their face."""
+        runs = self._select("phase != 'thinking' AND settled >= ? ORDER BY seq", time)
+        return [run for run in runs if run.cause not in _TURNED_DOWN]
 
     def with_status(self, status: str, since: float = 0) -> list[Run]:
         """In the order in which they got that status."""
@@ -97,6 +102,9 @@ class Ledger(Database):
 
     def mark_handled(self, cursor: str, items: Iterable[str]) -> None:
         self._database.executemany("INSERT OR IGNORE INTO handled VALUES (?, ?)", [(cursor, item) for item in items])
+
+    def has_copy_of(self, path: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM changes WHERE path = ? LIMIT 1", (path,)).fetchall())
 
     def compact(self) -> None:
         self._database.execute("VACUUM")

@@ -7,8 +7,12 @@ BOM = "\ufeff"
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines with their endings. Only a line feed ends one."""
-    return re.findall(r"[^\n]*\n|[^\n]+", text)
+    """Lines with their endings. A lone carriage return ends one only in a file that is saved that way."""
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+" if _uses_returns(text) else r"[^\n]*\n|[^\n]+", text)
+
+
+def _uses_returns(text: str) -> bool:
+    return "\r" in text and text.count("\r") - text.count("\r\n") > text.count("\n")
 
 
 def bare(line: str) -> str:
@@ -21,15 +25,16 @@ def bare_lines(text: str) -> list[str]:
 
 def plain(text: str) -> str:
     """Text without a byte order mark and with line feeds alone."""
-    return text.removeprefix(BOM).replace("\r\n", "\n")
+    unified = text.removeprefix(BOM).replace("\r\n", "\n")
+    return unified.replace("\r", "\n") if _uses_returns(text) else unified
 
 
 def conform(old: str, new: str) -> str:
     """`new`, saved the way that `old` was: same byte order mark, and same ending on each line that stays."""
-    if "\r\n" not in old and not old.startswith(BOM):
+    if "\r\n" not in old and not _uses_returns(old) and not old.startswith(BOM):
         return new
-    usual = "\r\n" if old.count("\r\n") * 2 > old.count("\n") else "\n"
-    endings = {bare(line): line.removeprefix(BOM) for line in split_lines(old) if line.endswith("\n")}
+    usual = "\r" if _uses_returns(old) else "\r\n" if old.count("\r\n") * 2 > old.count("\n") else "\n"
+    endings = {bare(line): line.removeprefix(BOM) for line in split_lines(old) if line.endswith(("\n", usual))}
     lines = [
         endings.get(bare(line), bare(line) + usual) if line.endswith("\n") else line for line in split_lines(plain(new))
     ]

@@ -1,19 +1,27 @@
 """Which statements a draft drops. Text that was moved, merged or honestly reworded is not dropped."""
 
-import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..policies.writes import kind_of
+from .labels import facts_in_labels, hooks_in, says_more
+from .meaning.reading import Reading, read, together
+from .meaning.survival import survives
+from .prose import pieces, shown, unlabelled
+from .provenance import without_provenance
 from .run import Change
-from .statements import identity, statements_of
-from .words import DATE, RELATIVE_DATE, Gist, gist
+from .similar import Similar
+from .statements import identity, prose_of, statements_of
+from .topic import parse
 
 REWORDED = 0.5
 """The share of a statement's words, weighted by rarity, that new text must keep."""
 ALREADY_SAID = 0.8
 """The same for text that was there before, which may well be a look-alike and no duplicate."""
+RUN_ON = 40
+"""A sentence of more words is a list in disguise, and each part of it between commas counts."""
 
 
 @dataclass
@@ -24,86 +32,96 @@ class Losses:
     moved: list[list[str]] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Heir:
-    path: str
-    gist: Gist
-    is_new: bool
-    negations: frozenset[bool]
-    has_date: bool
-
-
 def find_losses(before: Mapping[str, str], after: Mapping[str, str], changes: Sequence[Change]) -> Losses:
     old = [s for path, text in before.items() if kind_of(path) != "journal" for s in statements_of(path, text)]
     losses = Losses(len(old))
-    leaving = [(change.path, statement) for change in changes for statement in _leaving(change)]
-    if not leaving:
+    leaving = {change.path: _leaving(change) for change in changes if change.before}
+    labels = [(path, fact) for change in changes for path, fact in _leaving_labels(change, before)]
+    if not labels and not any(leaving.values()):
         return losses
-    changed = {change.path for change in changes}
-    order = sorted((path for path in after if kind_of(path) != "journal"), key=lambda path: path in changed)
-    stands_in = {identity(statement): path for path in order for statement in statements_of(path, after[path])}
-    finder = None
-    for path, statement in leaving:
-        heir = stands_in.get(identity(statement))
+    heirs = _Heirs(before, after, [statement for statements in leaving.values() for statement in statements])
+    bereft = set()
+    for path, statement in ((path, statement) for path, statements in leaving.items() for statement in statements):
+        heir = heirs.of(statement)
         if heir is None:
-            finder = finder or _Finder(old, {path: after[path] for path in order})
-            heir = finder.heir_of(statement)
-        if heir is None:
-            losses.dropped.append(statement)
+            losses.dropped += [part for part in _parts(statement) if part == statement or not heirs.of(part)]
+            bereft.add(path)
         elif heir != path and [path, heir] not in losses.moved:
             losses.moved.append([path, heir])
+    # A label may only have summed up the statements that went, so one of a file's comes free with them.
+    for path, fact in labels:
+        if not heirs.of(fact):
+            losses.dropped += [] if path in bereft else _parts(fact)
+            bereft.discard(path)
     return losses
 
 
 def _leaving(change: Change) -> list[str]:
-    staying = {identity(statement) for statement in statements_of(change.path, change.after)}
-    return list(
-        {identity(s): s for s in statements_of(change.path, change.before) if identity(s) not in staying}.values()
-    )
+    """To comment a statement out, or to strike it through, is to drop it."""
+    path, before, after = change.path, change.before or "", change.after or ""
+    leaving: dict[str, str] = {}
+    for old, new in ((shown(before), shown(after)), (before, after)):
+        staying = set(map(identity, statements_of(path, new)))
+        leaving |= {identity(s): s for s in statements_of(path, old) if identity(s) not in staying}
+    return list(leaving.values())
 
 
-class _Finder:
-    def __init__(self, old: Sequence[str], after: Mapping[str, str]) -> None:
-        self._known = {identity(statement) for statement in old}
-        counts = Counter(word for statement in old for word in gist(statement).words)
-        self._weights = {
-            word: math.log(2 + len(old) / count) / math.sqrt(max(count, 2)) for word, count in counts.items()
-        }
-        self._heirs: dict[str, list[_Heir]] = defaultdict(list)
-        for path, text in after.items():
-            for heir in self._candidates(path, statements_of(path, text)):
-                for word in heir.gist.words:
-                    self._heirs[word].append(heir)
+def _leaving_labels(change: Change, before: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Each with the memory that it is about."""
+    if change.before:
+        after = shown(change.after or "")
+        yield from ((change.path, fact) for fact in facts_in_labels(change.path, change.before) if fact not in after)
+        for path, hook in hooks_in(change.path, change.before):
+            if hook not in after and says_more(hook, before.get(path, "")):
+                yield path, hook
 
-    def heir_of(self, statement: str) -> str | None:
+
+def _parts(statement: str) -> list[str]:
+    parts = [part.strip() for part in re.split(r", |[，、|]| [/—] ", statement) if part.strip()]
+    return parts if len(parts) > 7 and len(re.findall(r"[!-~]+|\S", statement)) > RUN_ON else [statement]
+
+
+def _texts(path: str, text: str) -> list[str]:
+    """All that a reader of the file sees, in order."""
+    text = shown(text)
+    parts = (parse(text).get("description"), prose_of(path, text), *(hook for _, hook in hooks_in(path, text)))
+    return [piece.text for part in parts for piece in pieces(part)]
+
+
+class _Heirs:
+    def __init__(self, before: Mapping[str, str], after: Mapping[str, str], leaving: Sequence[str]) -> None:
+        self._before, self._leaving = before, leaving
+        order = sorted((p for p in after if kind_of(p) != "journal"), key=lambda p: before.get(p) != after[p])
+        self._texts = {path: _texts(path, after[path]) for path in order}
+        self._homes = {identity(text): path for path in order for text in self._texts[path]}
+        self._similar: Similar | None = None
+        self._counts: Counter[str] = Counter()
+        self._new: dict[str, list[tuple[str, Reading]]] = defaultdict(list)
+
+    def of(self, statement: str) -> str | None:
         """The file in which the statement lives on."""
-        whole, undated = gist(statement), gist(RELATIVE_DATE.sub(" ", statement))
-        rarest = sorted(whole.words, key=lambda word: (len(self._heirs[word]) == 0, len(self._heirs[word]), word))
-        for word in rarest[:6]:
-            for heir in self._heirs[word]:
-                if self._keeps(heir, undated if heir.has_date and heir.is_new else whole):
-                    return heir.path
-        return None
+        if home := self._homes.get(identity(statement)):
+            return home
+        self._similar = self._similar or self._prepare()
+        old = read(unlabelled(statement))
+        undated = read(without_provenance(unlabelled(statement)))  # of two stamped copies, one stamp may stay
+        weights = {word.text: max(self._counts[word.text] - 1, 1) ** -0.75 for word in old.words}
+        holders = ([heir for sense in word.senses for heir in self._new.get(sense, ())] for word in old.words)
+        for path, new in (heir for some in sorted(filter(None, holders), key=len)[:4] for heir in some[:60]):
+            if survives(undated if "dated" in new.gives else old, new, weights, REWORDED):
+                return path
+        others = self._similar.to(statement, 8)
+        kept = (text for text in others if survives(old, read(unlabelled(text)), weights, ALREADY_SAID))
+        return next((self._homes[identity(text)] for text in kept), None)
 
-    def _keeps(self, heir: _Heir, old: Gist) -> bool:
-        if old.negated not in heir.negations or not old.anchors <= heir.gist.everything:
-            return False
-        weights = {word: self._weights.get(word, 1) for word in old.words}
-        kept = sum(weight for word, weight in weights.items() if word in heir.gist.words)
-        return kept >= sum(weights.values()) * (REWORDED if heir.is_new else ALREADY_SAID)
-
-    def _candidates(self, path: str, statements: Sequence[str]) -> Iterator[_Heir]:
-        """Each statement, and each pair of new neighbours, as a rewording may split a sentence in two."""
-        previous = None
-        for statement in statements:
-            clauses = (
-                statement.replace("；", ";").replace("，", ";").replace(", ", ";").replace(" and ", ";").split(";")
-            )
-            is_new, whole = identity(statement) not in self._known, gist(statement)
-            negations = frozenset({whole.negated, *(gist(clause).negated for clause in clauses if is_new)})
-            heir = _Heir(path, whole, is_new, negations, bool(DATE.search(statement)))
-            yield heir
-            if previous and previous.is_new and is_new:
-                both = frozenset({previous.gist.negated or whole.negated})
-                yield _Heir(path, previous.gist | whole, True, both, previous.has_date or heir.has_date)
-            previous = heir
+    def _prepare(self) -> Similar:
+        """A rewording may split a sentence in two or three, or move its subject into a heading."""
+        self._counts.update(word.text for statement in self._leaving for word in read(statement).words)
+        for path, texts in self._texts.items():
+            old = set(map(identity, _texts(path, self._before.get(path, ""))))
+            fresh = [read(unlabelled(text)) for text in texts if identity(text) not in old]
+            runs = [fresh[at : at + size] for size in (1, 2, 3) for at in range(len(fresh) - size + 1)]
+            for heir in map(together, runs):
+                for sense in heir.gives:
+                    self._new[sense].append((path, heir))
+        return Similar({text: text for texts in self._texts.values() for text in texts})

@@ -24,7 +24,12 @@ def name_for(statement: str) -> str:
 
 
 def add_memory(draft: Draft, statement: str, kind: str, reserved: Collection[str] = ()) -> str:
-    """Stage the statement under a free name. A clash gets `-b`, since `-2` would read as a continuation."""
+    name = free_name(draft, statement, reserved)
+    return draft.write(f"{name}.md", compose(name, summary(statement), kind, statement))
+
+
+def free_name(draft: Draft, statement: str, reserved: Collection[str] = ()) -> str:
+    """A clash gets `-b`, since `-2` would read as a continuation."""
     taken = {
         fold(path) for path in (*draft.files, *draft.base.files, *draft.base.problems, *draft.base.others, *reserved)
     }
@@ -32,8 +37,7 @@ def add_memory(draft: Draft, statement: str, kind: str, reserved: Collection[str
     if not _is_usable(draft, f"{stem}.md"):
         stem = "note"
     suffixes = ("" if number == 0 else f"-{'z' * (number // 26)}{chr(97 + number % 26)}" for number in count())
-    name = next(stem + suffix for suffix in suffixes if fold(f"{stem}{suffix}.md") not in taken)
-    return draft.write(f"{name}.md", compose(name, summary(statement), kind, statement))
+    return next(stem + suffix for suffix in suffixes if fold(f"{stem}{suffix}.md") not in taken)
 
 
 def _is_usable(draft: Draft, path: str) -> bool:

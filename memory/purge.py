@@ -1,50 +1,73 @@
 """Clearing what was forgotten out of the history too: every run's copies and quotes, and held drafts."""
 
+import re
 from dataclasses import replace
 
 from ..policies.quotes import fold_text
 from ..policies.writes import kind_of
 from ..settings.messages import say
-from .forget import Matches, without
+from .forget import is_emptied, is_named_for, without
 from .links import links_in
+from .matching import Matches
+from .meaning.reading import read
+from .meaning.word import EXACT
+from .prose import pieces
 from .run import Change, Run
-from .statements import identity, statements_of
+from .statements import identity, prose_of
 from .store import Memory
-from .topic import parse
-from .words import gist
+from .topic import parse, set_field
+from .words import content_words
 
 
-def purge(memory: Memory, paths: set[str], matches: Matches) -> int:
+def purge(memory: Memory, paths: set[str], matches: Matches, dry_run: bool = False) -> int:
     """Clear the files `paths`, and the text that matches. Returns how many runs held some of it."""
     with memory.locked():
         runs, files = memory.ledger.newest(), memory.snapshot().files
         scrubber = _Scrubber(runs, files, paths, matches)
         touched = [run for run in runs if scrubber.scrub(run)]
-        with memory.ledger.transaction():
-            for run in touched:
-                memory.ledger.save(run, settle=False)
-        memory.ledger.compact()
+        if not dry_run:
+            with memory.ledger.transaction():
+                for run in touched:
+                    memory.ledger.save(run, settle=False)
+            memory.ledger.compact()
     return len(touched)
+
+
+def _said_in(path: str, text: str) -> set[str]:
+    return {piece.text for piece in pieces(prose_of(path, text))} | {parse(text).get("description")} - {""}
 
 
 class _Scrubber:
     def __init__(self, runs: list[Run], files: dict[str, str], paths: set[str], matches: Matches) -> None:
-        copies = [(c.path, text) for run in runs for c in run.changes for text in (c.before, c.after) if text]
-        topics = [(path, text) for path, text in copies if kind_of(path) == "memory"]
-        paths = paths | {path for path, text in topics if path not in files and (matches(path) or matches(text))}
+        copies = {(c.path, text) for run in runs for c in run.changes for text in (c.before, c.after) if text}
+        topics = {(path, text): without(path, text, matches) for path, text in copies if kind_of(path) == "memory"}
+        paths = paths | {
+            path
+            for (path, text), rest in topics.items()
+            if path not in files and (is_named_for(path, "", matches) or (rest != text and is_emptied(text, rest)))
+        }
         for run in runs:  # newest first, so that a chain of merges is followed back to its start
             paths |= {source for source, target in run.moved if target in paths and source not in files}
-        said = {s for path, text in topics for s in statements_of(path, text) if path in paths or matches(s)}
-        said |= {parse(text).get("description") for path, text in topics if path in paths} - {""}
-        standing = fold_text("\n".join(files.values()))
-        self._gone = {identity(statement) for statement in said if identity(statement) not in standing}
+        said = set[str]()
+        for (path, text), rest in topics.items():
+            said |= _said_in(path, text) - (set() if path in paths else _said_in(path, rest))
+        self._standing = fold_text(re.sub(r"[*`]", "", "\n".join(files.values())))
+        said = {statement for statement in said if identity(statement) not in self._standing}
+        self._gone = set(map(identity, said))
+        self._ideas = [words for statement in said if (words := content_words(statement))]
+        telling = {word.text for s in said for word in read(s).words if word.kind in (*EXACT, "opener", "rare")}
+        self._telltales = {w for word in telling if len(w := word.lstrip("#")) > 1 and w not in self._standing}
+        """The names, numbers and rare words that went with it."""
         self._paths, self._matches = paths - set(files), matches
+        self._quotes = {fold_text(quote) for run in runs for path, quote in run.quotes if path in self._paths}
 
     def scrub(self, run: Run) -> bool:
         before = repr(run)
         changes = [self._change(change) for change in run.changes if change.path not in self._paths]
         touched = {change.path for change in run.changes if change not in changes}
         run.changes = [change for change in changes if change.before != change.after]
+        if any(source in self._paths and target not in self._paths for source, target in run.moved):
+            run.changes = []  # undoing what is left would take the moved text away, and put it back nowhere
         run.quotes = [[path, q] for path, q in run.quotes if not self._echoes(path, q, path in touched)]
         run.dropped = ["" if self._holds(statement) else statement for statement in run.dropped]
         run.moved, run.pairs = (
@@ -71,20 +94,35 @@ class _Scrubber:
             return self._holds(text) or any(link.path in self._paths for link in links_in(text, change.path))
 
         before, after = (text and without(change.path, text, is_gone) for text in (change.before, change.after))
+        before, after = (
+            set_field(text, "name", change.path[:-3]) if text and self._matches(parse(text).get("name")) else text
+            for text in (before, after)
+        )
         return replace(change, before=before, after=after)
 
     def _holds(self, text: str) -> bool:
+        """Also in other words, as a held draft or an older version may have put it."""
         folded = identity(text)
-        return self._matches(text) or any(gone == folded or (len(gone) >= 12 and gone in folded) for gone in self._gone)
+        if self._matches(text) or any(gone == folded or (len(gone) >= 12 and gone in folded) for gone in self._gone):
+            return True
+        return self._tells(folded) and self._is_alike(text) and folded not in self._standing
+
+    def _tells(self, folded: str) -> bool:
+        return any(word in folded for word in self._telltales)
+
+    def _is_alike(self, text: str) -> bool:
+        return any(len(words & content_words(text)) * 2 >= len(words) for words in self._ideas)
 
     def _names(self, text: str) -> bool:
         return self._holds(text) or any(path in text for path in self._paths)
 
     def _echoes(self, path: str, quote: str, is_touched: bool) -> bool:
-        """A quote is seldom worded as its memory is, so in a file that lost a statement a likeness is enough."""
-        alike = (gist(gone).words for gone in self._gone if is_touched)
+        """One message may be quoted for several memories, and is seldom worded as they are. So any sign will do."""
+        folded = fold_text(quote)
         return (
             path in self._paths
             or self._holds(quote)
-            or any(len(w & gist(quote).words) * 2 >= len(w) > 0 for w in alike)
+            or self._tells(folded)
+            or any(other in folded for other in self._quotes)
+            or (self._is_alike(quote) and (is_touched or any(folded in other for other in self._quotes)))
         )

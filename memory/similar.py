@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from .topic import parse
-from .words import gist
+from .words import content_words
 
 COMMON = 200
 """A word in more texts than this says little, and following it would make a whole-folder pass quadratic."""
@@ -16,7 +16,7 @@ class Similar:
         self._holders: dict[str, list[str]] = defaultdict(list)
         self._sizes = {}
         for key, text in texts.items():
-            words = gist(text).words
+            words = content_words(text)
             self._sizes[key] = len(words)
             for word in words:
                 self._holders[word].append(key)
@@ -27,7 +27,7 @@ class Similar:
 
     def to(self, text: str, limit: int) -> list[str]:
         """The keys of the nearest texts, best first."""
-        held = sorted((self._holders[word] for word in sorted(gist(text).words) if word in self._holders), key=len)
+        held = sorted((self._holders[word] for word in sorted(content_words(text)) if word in self._holders), key=len)
         scores: dict[str, float] = defaultdict(float)
         for holders in [holders for holders in held if len(holders) <= COMMON][:60] or [h[:COMMON] for h in held[:1]]:
             weight = math.log(1 + len(self._sizes) / len(holders))

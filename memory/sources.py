@@ -1,132 +1,155 @@
 """Which new text of a language model has no source in what the person said or in memory.
 
-A quote proves only that the person said something. So the text itself is compared with its sources: leniently for
-wording, so that a paraphrase lands, and strictly for addresses, commands and numbers.
+A quote proves only that the person said something. So each new sentence and label is compared with its sources.
 """
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
 
 from ..policies.injection import find_instructions
-from ..policies.quotes import fold_text
 from ..policies.writes import kind_of
 from .draft import Evidence
 from .lines import bare_lines
-from .links import LINK, WIKI_LINK
-from .statements import identity, sentences, statements_of
-from .topic import parse
-from .words import DATE, gist
+from .links import LINK, WIKI_LINK, entry_of
+from .meaning.backing import Backing, Use
+from .meaning.reading import Reading, read
+from .meaning.tokens import without_title_case
+from .prose import pieces, unlabelled
+from .provenance import without_provenance
+from .similar import Similar
+from .statements import identity, prose_of, sentences
+from .topic import BOOKKEEPING, parse
 
-FROM_MESSAGE = 0.25
-"""The share of a statement's content words that the quoted messages must hold."""
-FROM_MEMORY = 0.5
-"""The same for memory, which offers far more words to match by chance."""
-
-_ADDRESS = re.compile(
-    r"\b(?:[a-z][a-z0-9+.-]{0,15}://[!#-&*-;=?-_a-~]+|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:\d{1,3}\.){3}\d{1,3}"
-    r"|(?:[a-z0-9-]{1,63}\.){1,8}(?:com|net|org|io|dev|app|ai|co|cn|ru|xyz|info|me|top|example|test|invalid|internal)"
-    r"\b(?:/[!#-&*-;=?-_a-~]*)?)",
-    re.ASCII,
-)
-_COMMAND = re.compile(
-    r"`([^`]+)`|((?:\b(?:curl|wget|sudo|chmod|ssh|scp|nc|npx|uvx|eval|bash|sh|rm|iex)|\b(?:pip3?|npm|pnpm|yarn|brew|apt)"
-    r" (?:install|add|dlx) (?!(?:and|or|to|for|in|when|instead|before|after)\b))\s*(?<=\s)[!-~]+)"
-    r"|((?<![\w-])--[a-z][\w-]+|(?<![\w.])(?:\./|~/)[\w./-]+)",
-    re.ASCII,
-)
-_PLAIN_VERBS = gist("install add run test build remove exec").words
-_CLAUSE = re.compile(r"[;；]|,? (?:and|then|but|also) |并且|而且|然后|另外")
-_OWN_KEYS = ("type", "node_type", "modified", "created", "updated", "originSessionId")
+NEAREST = 12
+"""A text is compared with so many statements of memory, besides those of the files that the run changes."""
 
 
 def find_unsourced(before: Mapping[str, str], after: Mapping[str, str], evidence: Evidence) -> list[str]:
     written = {path: text for path, text in evidence.written.items() if path in after}
-    bodies = {path: "\n".join(statements_of(path, text)) for path, text in written.items()}
-    old_lines = {line for text in before.values() for line in bare_lines(text)}
-    sources, found = _Sources(before, evidence.foreign) if written else None, []
+    sources, found = _Sources(before, after, evidence.foreign), []
     for path, whole in written.items():
         # An index speaks for all the files. A label may repeat its file's statements, which are checked themselves.
         about = list(written) if kind_of(path) == "index" else [path]
-        said = "\n".join(text for other in about for text in evidence.said.get(other, []))
-        context = "\n".join([before.get(path, "") if about == [path] else "", *(bodies[other] for other in about)])
-        for text, is_label in _pieces(path, whole, old_lines):
-            if sources and not sources.vouch_for(text, is_label, said, context if is_label else ""):
+        said = list(dict.fromkeys(text for other in about for text in evidence.said.get(other, []) if text))
+        for text, use, subject in _new_texts(path, whole, before.get(path, "")):
+            context = _texts(subject, after.get(subject, "")) if subject != path else sentences(prose_of(path, whole))
+            if not sources.back(text, use, subject, said, context if use == "label" else ()):
                 found.append(text)
     return list(dict.fromkeys(found))
 
 
-def _pieces(path: str, text: str, old_lines: set[str]) -> Iterator[tuple[str, bool]]:
-    """Each statement, and each new label: a name, description, heading or index entry, which hosts load too."""
-    yield from ((statement, False) for statement in statements_of(path, text))
+def _new_texts(path: str, text: str, old: str) -> Iterator[tuple[str, Use, str]]:
+    """Each sentence, heading, key and index entry, all of which hosts load, with the file that it is about."""
+    for piece in pieces(prose_of(path, text)):
+        use: Use = (
+            "label" if piece.level else "why" if piece.support == "why" else "how" if piece.support else "statement"
+        )
+        yield piece.text, use, path
+    topic, old_lines = parse(text), set(bare_lines(old))
+    for line in (line for line in topic.head or () if line not in old_lines):
+        key, _, value = (part.strip(" \"'") for part in line.partition(":"))
+        if key == "name":
+            yield re.sub(r"[-_]", " ", value).lower(), "label", path
+        elif not (key in (*BOOKKEEPING, "metadata") and re.fullmatch(r"[\w:.+-]*", value)):
+            yield value if key == "description" else line.strip().replace("_", " ", key.count("_")), "label", path
+    for line in (line for line in topic.body.split("\n") if line not in old_lines):
+        if kind_of(path) == "index" and (entry := entry_of(line, path)):
+            yield f"{without_title_case(entry.title)}; {line[entry.end :]}", "label", entry.path
+        elif line.lstrip().startswith(("```", "~~~")) and len(line.split()) > 1:
+            yield line.strip("`~ "), "statement", path
+
+
+def _texts(path: str, text: str) -> list[str]:
     topic = parse(text)
-    for line in topic.head or ():
-        key, _, value = line.strip().partition(":")
-        if line not in old_lines and not (key in _OWN_KEYS and re.fullmatch(r"[\s\"']*+[\w:.+-]*+[\s\"']*", value)):
-            yield (value if key in ("name", "description") else line).strip(), True
-    for line in topic.body.split("\n"):
-        if line not in old_lines and not statements_of(path, line):
-            yield line, True
+    labels = [
+        re.sub(r"[-_/]", " ", path[:-3]),
+        *(field.value for field in topic.fields if field.key not in BOOKKEEPING),
+    ]
+    return [*(piece.text for piece in pieces(topic.body)), *filter(None, labels)]
 
 
 class _Sources:
-    def __init__(self, memory: Mapping[str, str], foreign: Sequence[str]) -> None:
-        self._text = fold_text("\n".join(memory.values()))
-        statements = [statement for path, text in memory.items() for statement in statements_of(path, text)]
-        self._known = {identity(statement) for statement in statements}
-        self._units = [
-            gist(text).words for text in (*statements, *(parse(t).get("description") for t in memory.values()))
-        ]
-        self._foreign = [gist(statement).words for text in foreign for statement in sentences(text)]
+    def __init__(self, before: Mapping[str, str], after: Mapping[str, str], foreign: Sequence[str]) -> None:
+        self._before, self._after, self._foreign_texts = before, after, foreign
+        self._touched = [path for path, text in before.items() if after.get(path) != text and kind_of(path) == "memory"]
 
-    def vouch_for(self, text: str, is_label: bool, said: str, context: str) -> bool:
-        if identity(text) in self._known:
+    @cached_property
+    def _homes(self) -> dict[str, str]:
+        order = sorted(self._before, key=set(self._touched).__contains__)
+        return {text: path for path in order for text in _texts(path, self._before[path])}
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return {identity(unlabelled(text)) for text in self._homes}
+
+    @cached_property
+    def _memory(self) -> Similar:
+        return Similar({text: text for text in self._homes})
+
+    @cached_property
+    def _foreign(self) -> Similar:
+        return Similar({piece.text: piece.text for text in self._foreign_texts for piece in pieces(text)})
+
+    def back(self, text: str, use: Use, path: str, said: Sequence[str], context: Sequence[str]) -> bool:
+        if identity(text := unlabelled(text)) in self._known:
             return True
-        text = WIKI_LINK.sub(" ", LINK.sub(lambda link: link[0] if "//" in link[2] else link[1], text))
-        if not self._has_exact_parts(text, fold_text(said), is_label):
+        text = self._plain(text)
+        new = read(without_title_case(text) if use == "label" else text)
+        given = [read(unlabelled(source)) for source in (*said, *context)]
+        backing = Backing([*given, *self._recalled(text, new, path, given)], self._literals(new))
+        if not backing.backs(new, use):
             return False
-        words = gist(DATE.sub(" ", text)).words
-        from_message = words & gist(said).words
-        from_memory = self._best_cover(words, gist(context).words)
-        sourced = from_message | from_memory
-        if any(len(words & unit - sourced) >= 2 and len(words & unit) * 2 >= len(words) for unit in self._foreign):
-            return False  # what it adds came from a paste or from the project
-        if find_instructions(text) and not find_instructions(said) and len(sourced) < len(words) * 0.8:
+        missing = backing.missing(new.words)
+        if find_instructions(text) and not any(map(find_instructions, said)) and len(missing) * 5 > len(new.words):
             return False
-        if is_label:
-            return len(words - sourced) < 4 or len(sourced) >= len(words) * FROM_MESSAGE
-        for clause in _CLAUSE.split(text):
-            if len(gist(clause).words) >= 4 and not gist(clause).words & sourced:
-                return False
-        if len(from_message) >= len(words) * FROM_MESSAGE or len(sourced) >= len(words) * FROM_MEMORY:
-            return True
-        return len(words) < 2 and not gist(text).anchors
+        return not any(_is_taken_from(read(other), new, backing) for other in self._foreign.to(text, 4) if missing)
 
-    def _has_exact_parts(self, text: str, said: str, is_label: bool) -> bool:
-        def stands(part: str) -> bool:
-            pattern = rf"(?<![\w-]){re.escape(part)}(?![\w-]|\.\w)"
-            return any(part in source and re.search(pattern, source, re.ASCII) for source in (said, self._text))
-
-        folded = fold_text(text)
-        addresses = (re.sub(r"^https?://", "", address).rstrip(".,;:!?/*_]>") for address in _ADDRESS.findall(folded))
-        if not all(map(stands, addresses)):
-            return False
-        for command in ("".join(groups).rstrip(".,;:") for groups in _COMMAND.findall(folded)):
-            parts = [part for part in command.split() if not gist(part).words or not gist(part).words <= _PLAIN_VERBS]
-            if not stands(command) and not all(part in said if parts else False for part in parts):
-                return False
-        numbers = [anchor for anchor in gist(DATE.sub(" ", text)).anchors if anchor[0].isdigit()]
-        dates = DATE.search(text) and re.search(r"\b20\d\d\b", text)
-        return is_label or all(
-            number in gist(said).everything or number in self._text or (dates and len(number) == 4)
-            for number in numbers
+    def _plain(self, text: str) -> str:
+        """Without what only points at other memories, or says when and whence it came."""
+        text = WIKI_LINK.sub(" ", LINK.sub(lambda link: f"{link[1]} {link[2] if '//' in link[2] else ''}", text))
+        names = {PurePosixPath(path).name for path in (*self._before, *self._after)} if ".md" in text else set()
+        text = re.sub(
+            r"(?:[\w-]+/)*([\w.-]+\.md)\b", lambda name: " " if name[1] in names else name[0], text, flags=re.A
         )
+        return without_provenance(" ".join(re.sub(r"<[a-z][\w -]{0,20}>", " ", text).split()))
 
-    def _best_cover(self, words: frozenset[str], start: frozenset[str]) -> frozenset[str]:
-        """The words that a few statements of memory hold. One shared word is chance, unless the text is very short."""
-        covered = words & start
-        for turn in range(4):
-            best = max((words & unit - covered for unit in self._units), key=len, default=frozenset())
-            if len(best) < (1 if turn == 0 and len(words) <= 2 else 2):
+    def _recalled(self, text: str, new: Reading, path: str, given: Sequence[Reading]) -> list[Reading]:
+        """The statements of memory that the text draws on, best first. One shared word is chance."""
+        own = _texts(path, self._before[path]) if path in self._before else []
+        merged = [other for one in self._touched[:40] for other in _texts(one, self._before[one])[:50]]
+        candidates = {other: read(unlabelled(other)) for other in (*own, *merged, *self._memory.to(text, NEAREST))}
+        wanted = Backing(given).missing(new.words)
+        found: list[str] = []
+        while wanted and candidates:
+            shares = {
+                other: sum(
+                    word.size * (1 if word.is_specific else 0.5) for word in wanted if word.share_in(reading.gives) == 1
+                )
+                for other, reading in candidates.items()
+            }
+            best = max(shares, key=shares.__getitem__)
+            is_enough = shares[best] >= 2 or (shares[best] > 0 and (len(new.words) <= 2 or best in merged))
+            if not is_enough:
                 break
-            covered |= best
-        return covered
+            found.append(best)
+            wanted = [word for word in wanted if word.share_in(candidates[best].gives) < 1]
+        homes = dict.fromkeys(self._homes[other] for other in found if self._homes[other] in self._touched)
+        rest = [other for home in homes for other in _texts(home, self._before[home])]
+        return [read(unlabelled(other)) for other in dict.fromkeys((*found, *own, *rest))]
+
+    def _literals(self, new: Reading) -> frozenset[str]:
+        literals = [word.text for word in new.words if word.kind in ("path", "address")]
+        holders = [text for literal in literals for text in self._homes if literal in text.lower()]
+        return frozenset(sense for text in holders for sense in read(text).gives)
+
+
+def _is_taken_from(foreign: Reading, new: Reading, backing: Backing) -> bool:
+    """Whether what a clause adds came from a paste or from the project."""
+    for clause in new.clauses:
+        taken = [word for word in backing.missing(clause.words) if word.share_in(foreign.gives) == 1]
+        size = sum(word.size * (1 if word.is_specific else 0.5) for word in taken)
+        if size >= 2 and sum(word.share_in(foreign.gives) for word in clause.words) >= 0.7 * len(clause.words):
+            return True
+    return False

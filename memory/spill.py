@@ -17,6 +17,10 @@ FILL = 0.9
 """How full the index is left, so that the next memories have room."""
 NEWEST = 20
 """So many of the latest memories stay in sight whatever their type."""
+LARGEST = 0.2
+"""The share of the index that may move as one block. A larger one is cut, or all of it would have to leave."""
+POINTERS = 20
+"""The index links to so many parts. Each further part is linked from the one before it."""
 
 
 @dataclass(eq=False)
@@ -31,9 +35,9 @@ def spill(draft: Draft, indexes: Indexes) -> None:
     lines = indexes.lines[indexes.main]
     if not "".join(lines[indexes.loaded(lines) :]).strip():
         return
-    blocks = _blocks(lines)
+    blocks = [part for block in _blocks(lines) for part in _cut(block)]
     headings = {block.heading for block in blocks}
-    pointers = 2 + 2 * int(_load(lines))
+    pointers = min(2 + 2 * int(_load(lines)), POINTERS)
     room = FILL - pointers / MAX_LINES
     kept = {block for block in blocks[:1] if block.lines[0].startswith("# ") and _load(block.lines) < 0.1}
     used_lines, used_bytes = 0.0, 0.0
@@ -58,9 +62,11 @@ def _move(blocks: list[_Block], indexes: Indexes) -> None:
         if part is None or (part and _load([*part, *block.lines]) > FILL):
             while name in indexes.lines:
                 name = next(names)
+            number = int(re.sub(r"\D", "", name))
+            parent = part if part and number > POINTERS + 1 else indexes.lines[indexes.main]
             part, heading = indexes.lines.setdefault(name, []), None
-            title = say("dream.part_title", number=re.sub(r"\D", "", name))
-            indexes.lines[indexes.main].append(f"- {link_to(title, name)} — {say('dream.part_hook')}")
+            title = say("dream.part_title", number=number)
+            parent.append(f"- {link_to(title, name)} — {say('dream.part_hook')}")
         if block.heading and block.heading is not heading:
             part += block.heading.lines
         part += block.lines
@@ -76,9 +82,10 @@ def _by_need(blocks: list[_Block], draft: Draft) -> list[_Block]:
     def need(block: _Block) -> tuple[int, float]:
         if find_secrets("\n".join(block.lines)):
             return 6, 0  # it would be a new secret in another file
-        path = next((link.path for link in links_in(block.lines[0]) if link.path in draft.files), None)
-        if path is None:
-            return 0, 0
+        linked = (link.path for line in block.lines for link in links_in(line) if link.path in draft.files)
+        return max(map(need_of_file, linked), default=(0, 0))
+
+    def need_of_file(path: str) -> tuple[int, float]:
         topic = parse(draft.files[path])
         if kind_of(path) == "index" or topic.pinned:
             return 6 if kind_of(path) == "index" else 5, 0
@@ -101,6 +108,32 @@ def _blocks(lines: list[str]) -> list[_Block]:
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         previous = line
     return blocks
+
+
+def _cut(block: _Block) -> list[_Block]:
+    """Each piece of a table gets its head again, and each piece of a code block its fences."""
+    if _load(block.lines) <= LARGEST:
+        return [block]
+    lines = [part for line in block.lines for part in _folded(line)]
+    head = lines[:2] if len(lines) > 2 and re.fullmatch(r"[\s:-]*\|[\s|:-]*", lines[1]) else []
+    parts, fence = [list[str]()], ""
+    for line in lines:
+        if parts[-1] and _load([*parts[-1], line]) > LARGEST / 4:
+            parts[-1] += [fence.lstrip()[:3]] if fence else []
+            parts.append([fence] if fence else list(head) if "|" in line else [])
+        parts[-1].append(line)
+        if line.lstrip().startswith(("```", "~~~")):
+            fence = "" if fence else line
+    parts[-1] += [fence.lstrip()[:3]] if fence else []
+    block.lines = parts[0]
+    return [block, *(_Block(part, block.heading) for part in parts[1:])]
+
+
+def _folded(line: str) -> list[str]:
+    """Only a line that no index could load is broken, after a sentence or a word where there is one."""
+    if _load([line]) <= FILL - LARGEST:
+        return [line]
+    return re.findall(r".{1,400}\Z|.{1,400}(?:[。；！？]|[.;!?] )|.{1,400} |.{1,400}", line)
 
 
 def _shares(lines: list[str]) -> tuple[float, float]:

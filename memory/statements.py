@@ -7,48 +7,29 @@ from ..policies.quotes import fold_text
 from ..policies.writes import kind_of
 from .lines import plain
 from .links import LINK, entry_of
+from .prose import pieces
 from .topic import parse
-
-_MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?)?")
-_SENTENCE_END = re.compile(
-    r"(?<=[。！？])|(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\b[A-Z]\.)\s+"
-)
-_HEADING = re.compile(r"\s{0,3}#{1,6}\s")
-_LABEL = re.compile(r"[*_\s]*(why|how to apply|原因|如何应用)[*_\s]*[:：][*_\s]*", re.IGNORECASE)
 
 
 def statements_of(path: str, text: str | None) -> tuple[str, ...]:
-    if not text:
-        return ()
+    return sentences(prose_of(path, text)) if text else ()
+
+
+def prose_of(path: str, text: str) -> str:
+    """A file without its frontmatter or, of an index, without its entries."""
     if kind_of(path) != "index":
-        return sentences(parse(text).body)
-    return sentences("\n".join(_index_prose(line) for line in plain(text).split("\n")))
+        return parse(text).body
+    return "\n".join(_index_prose(line) for line in plain(text).split("\n"))
 
 
-@lru_cache(maxsize=8192)
 def sentences(markdown: str) -> tuple[str, ...]:
-    """Wrapped lines are joined. A line of code or of a table counts as one statement; a heading as none."""
-    blocks: list[str] = []
-    fenced = wrapped = False
-    for line in markdown.split("\n"):
-        text = _MARKER.sub("", line, count=1).strip()
-        if line.lstrip().startswith(("```", "~~~")):
-            fenced, text = not fenced, ""
-        elif fenced:
-            blocks.append(f"`{line.strip()}`")
-        elif wrapped and text == line.strip() and text[:1].islower():
-            blocks[-1] += f" {text}"
-        elif not _HEADING.match(line):
-            blocks.append(text)
-        wrapped = not fenced and len(text) > 60 and text[-1] not in ".!?:。！？：|" and not _HEADING.match(line)
-    parts = (part.strip() for block in blocks for part in ([block] if _is_whole(block) else _SENTENCE_END.split(block)))
-    return tuple(part for part in parts if re.search(r"\w", _LABEL.sub("", part, count=1)))
+    return tuple(piece.text for piece in pieces(markdown) if not piece.level)
 
 
 @lru_cache(maxsize=32768)
 def identity(statement: str) -> str:
     """Equal for two statements that differ only in case, spacing, emphasis and final punctuation."""
-    return fold_text(re.sub(r"[*`]", "", statement)).rstrip(".。!;")
+    return fold_text(re.sub(r"[*`]", "", statement)).rstrip(".。!;").strip()
 
 
 def summary(body: str, length: int = 120) -> str:
@@ -63,10 +44,6 @@ def shorten(text: str, length: int) -> str:
         return text
     whole_words = text[:length].rpartition(" ")[0]
     return (whole_words if len(whole_words) > length // 2 else text[: length - 1]) + "…"
-
-
-def _is_whole(block: str) -> bool:
-    return block.startswith("|") or (block.startswith("`") and block.endswith("`"))
 
 
 def _index_prose(line: str) -> str:

@@ -15,6 +15,7 @@ from ..settings import places
 from ..settings.errors import CappedError, DreamwardError
 from ..settings.messages import say
 from . import disk
+from .consolidate_lock import ConsolidateLock
 from .draft import Draft
 from .folder import Snapshot, read_folder
 from .health import index_overflow
@@ -34,6 +35,7 @@ class Memory:
         self.ledger = Ledger(key)
         self.state = self.ledger.file.parent
         self._lock = FileLock(self.state / "folder.lock", mode=0o600)
+        ConsolidateLock(self.folder, self.state).recover()
         if self.ledger.unfinished():
             with self.locked():
                 pass

@@ -1,7 +1,6 @@
 """The part of a dream that needs no judgement. It loses no statement, and a second pass changes nothing."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,13 +11,18 @@ from ..policies.verdict import Denied
 from ..policies.writes import kind_of
 from ..settings.messages import say
 from .draft import Draft
-from .index import Indexes, entry_for
+from .duplicates import merged
+from .index import Indexes, entry_for, hook_in
+from .labels import entry_has_fact
 from .lines import bare_lines
-from .links import LINK, WIKI_LINK, entry_of, link_to, links_in, same_name
+from .links import entry_of, link_to, links_in, same_name
+from .redirect import redirected
 from .spill import spill
-from .statements import summary
-from .topic import carry_fields, parse, set_field
-from .words import gist
+from .statements import identity, summary
+from .topic import parse, set_field
+
+RIVALS = 10
+"""A file is compared with so many others that have its body."""
 
 
 def tidy(draft: Draft) -> None:
@@ -35,7 +39,7 @@ def _on_indexes(draft: Draft, repair: Callable[[Draft, Indexes], None]) -> None:
     repair(draft, indexes)
     with _all_or_nothing(draft):
         for path, text in indexes.edited().items():
-            draft.write(path, text)
+            draft.write(path, text, tidying=True)
 
 
 @contextmanager
@@ -57,45 +61,22 @@ def _drop_duplicates(draft: Draft) -> None:
             copies[body].append(path)
     listed = Indexes(draft.files, draft.base.index).listed()
     heirs: dict[str, str] = {}
-    for paths in copies.values():
+    for paths in (paths for paths in copies.values() if len(paths) > 1):
         paths.sort(key=lambda p: (not parse(draft.files[p]).pinned, same_name(p) not in listed, len(p), p))
-        for copy in (path for path in paths[1:] if not parse(draft.files[path]).pinned):
+        kept = paths[:1]
+        for copy in paths[1:]:
+            merges = ((path, merged(draft.files[path], draft.files[copy])) for path in kept[-RIVALS:])
+            heir, text = next(((path, text) for path, text in merges if text), (copy, ""))
+            if not text:
+                kept.append(copy)
+                continue
             with _all_or_nothing(draft):
-                name = parse(draft.files[copy]).get("name")
-                draft.write(paths[0], _with_details_of(draft.files[copy], draft.files[paths[0]]))
-                draft.delete(copy, say("dream.duplicate_of", path=paths[0]))
-                heirs |= dict.fromkeys(filter(None, (copy, PurePosixPath(copy).stem, name)), paths[0])
-    if heirs:
-        _follow_heirs(draft, heirs)
-
-
-def _with_details_of(copy: str, kept: str) -> str:
-    """The copy's keys go along, and so does a description with a name or number that the kept file lacks."""
-    if parse(kept).pinned:
-        return kept
-    theirs, ours = parse(copy).get("description"), parse(kept).get("description")
-    if ours and not gist(theirs).anchors <= gist(kept).everything:
-        kept = set_field(kept, "description", f"{ours}; {theirs}")
-    return carry_fields(copy, kept)
-
-
-def _follow_heirs(draft: Draft, heirs: dict[str, str]) -> None:
-    """Links between memories that pointed at a copy point at the file that stays."""
-    topics = draft.topics()
-    names = {name for path, text in topics.items() for name in (PurePosixPath(path).stem, parse(text).get("name"))}
-    for path, text in topics.items():
-
-        def wiki(link: re.Match[str]) -> str:
-            heir = None if link[1] in names else heirs.get(link[1])
-            return f"[[{PurePosixPath(heir).stem}{link[2] or ''}]]" if heir else link[0]
-
-        def markdown(link: re.Match[str], path: str = path) -> str:
-            heir = next((heirs.get(found.path) for found in links_in(link[0], path)), None)
-            return link_to(link[1], "../" * path.count("/") + heir) if heir else link[0]
-
-        if (new := LINK.sub(markdown, WIKI_LINK.sub(wiki, text))) != text and not parse(text).pinned:
-            with _all_or_nothing(draft):
-                draft.write(path, new)
+                draft.write(heir, text)
+                draft.delete(copy, say("dream.duplicate_of", path=heir))
+                heirs[copy] = heir
+    for path, text in redirected(draft, heirs).items():
+        with _all_or_nothing(draft):
+            draft.write(path, text, tidying=True)
 
 
 def _describe(draft: Draft) -> None:
@@ -123,7 +104,8 @@ def _repair_dangling(draft: Draft, indexes: Indexes) -> None:
             indexes.lines[file][number] = line[: link.start] + link_to(link.title, target) + line[link.end :]
         else:
             dead.add(link.path)
-    indexes.unlink(dead, keep_facts=True)
+    known = identity("\n".join(draft.topics().values())) if dead else ""
+    indexes.unlink(dead, lambda title, hook: entry_has_fact(title, hook) and identity(hook or title) not in known)
 
 
 def _merge_entries(_: Draft, indexes: Indexes) -> None:
@@ -134,7 +116,7 @@ def _merge_entries(_: Draft, indexes: Indexes) -> None:
         line = indexes.lines[file][number]
         is_entry = entry_of(line, file) and len(links_in(line, file)) == 1 and "#" not in line[link.start : link.end]
         if is_entry and (place := first.setdefault(link.path, (file, number))) != (file, number):
-            hook, kept = line[link.end :].strip(" -–—:：*_"), indexes.lines[place[0]][place[1]]
+            hook, kept = hook_in(line, link), indexes.lines[place[0]][place[1]]
             indexes.lines[place[0]][place[1]] = kept if hook in kept else f"{kept}; {hook}"
             repeats.append((file, number))
     for file, number in reversed(repeats):

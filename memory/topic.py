@@ -15,6 +15,8 @@ from frontmatter.default_handlers import YAMLHandler
 from .lines import conform, plain
 
 TYPES = ("user", "feedback", "project", "reference")
+BOOKKEEPING = ("type", "node_type", "modified", "created", "updated", "originSessionId")
+"""The keys that say something about a file, and nothing about the world."""
 
 _FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
 _KEY = re.compile(r"([ \t]*)([\w.$@/-][\w .$@/-]*?|\"[^\"]+\"|'[^']+')[ \t]*:(?:[ \t]+(.*))?")

@@ -26,6 +26,18 @@ _MID_WORD = "(?!(?<=[如至])今|(?<=[以之然今最目提])[前后]|(?<=[证�
 _STEP_ZH = "(?<![线以之一马晚早版基脚成文])(上上|下下|[上下这本])个?"
 _DATED = re.compile(r" ?[(（]?(?:week of )?\d{4}(?:-\d\d|-Q\d|[)）])")
 _RECURS = re.compile(r"(?i)\b(?:every|each|always|whenever|expires?|within|default)\b|每|默认|过期")
+_SAYING = re.compile(
+    r"""(?ix) \b(?:proverb|motto|saying|adage|maxim|mantra|slogan|as\ they\ say)\b
+    | 俗话|常言|老话|座右铭|格言|谚语|口号
+    | \b(?:never|always)\b (?![^,]*\b(?:from|starting|as\ of|since|after)\ to) [^,]*\b(?:today|tomorrow|yesterday)\b
+    | \b(?:what|whatever)\ (?:you|one|we)\ (?:can|could)\b | \b(?:no\ tomorrow|born\ yesterday)\b
+    | \b(?:today|tomorrow|yesterday)\ (?:is|was)\ (?:another|a\ new|a\ gift|history|a\ mystery) | tomorrow\ never
+    | \b(?:today|yesterday)\b.*\b(?:beats?|saves?|becomes?|than|worth|gone)\ (?:\w+\ ){0,4}tomorrow\b
+    | \btomorrow\b.*\bthan\b.*\btoday\b | \b(?:today|yesterday)'s\b.*\b(?:is|are|becomes?)\ (?:today|tomorrow)'s
+    | 今[天日](?:的事|能做|不努力|的.*就是).*明[天日] | [拖留]到明[天日].*今[天日]
+    | 明日复明日|明日黄花|昨日黄花|明天会更好|明天又是"""
+)
+"""In a proverb or a standing rule, "tomorrow" is no particular day."""
 
 Reader = Callable[[re.Match[str], date], date | str | None]
 
@@ -36,7 +48,7 @@ def absolute_dates(text: str, today: date) -> str:
     parts, done = [], 0
     found = [(match, read) for pattern, read in _READERS for match in re.finditer(pattern, view, re.IGNORECASE)]
     for match, read in sorted(found, key=lambda pair: (pair[0].start(), -pair[0].end())):
-        if match.start() < done:
+        if match.start() < done or (match[0].lower().removesuffix("'s") in _DAYS and _in_saying(match)):
             continue
         try:
             when = None if _DATED.match(text, match.end()) else read(match, today)
@@ -75,6 +87,12 @@ def _monday(today: date, steps: int) -> date:
 def _recurs(match: re.Match[str]) -> bool:
     """Whether it is part of a rule, which counts from some other day than today."""
     return _RECURS.search(match.string, max(0, match.start() - 40), match.end() + 8) is not None
+
+
+def _in_saying(match: re.Match[str]) -> bool:
+    before, after = match.string[max(match.start() - 200, 0) : match.start()], match.string[match.start() :][:200]
+    ends = r"[.!?;。！？；\n]"
+    return _SAYING.search(re.split(ends, before)[-1] + re.split(ends, after)[0]) is not None
 
 
 def _distance(match: re.Match[str], today: date, sign: int) -> date | str | None:

@@ -112,14 +112,75 @@ def test_odd_files_are_reported_and_lose_no_line(world):
 
 def test_a_duplicate_leaves_its_keys_its_description_and_its_links_behind(world):
     files = {
-        "eu.md": topic("Keep logs 30 days.", "eu", "EU logs"),
-        "usa.md": topic("Keep logs 30 days.", "usa", "US logs", extra="owner: Ana\n"),
+        "a.md": topic("Keep logs 30 days.", "a", "Retention"),
+        "bb.md": topic("Keep logs 30 days.", "bb", "what the auditors want", extra="owner: Ana\n"),
+        "MEMORY.md": "- [A](a.md) — logs\n- [B](bb.md) — legal insists\n",
     }
-    write(world.memory, files | {"see.md": topic("See [[usa]] and [this](usa.md).")})
+    write(world.memory, files | {"see.md": topic("See [[bb]] and [this](bb.md).")})
     world.json("dream")
-    assert set(world.topics()) == {"eu.md", "see.md"}
-    assert all(part in world.text("eu.md") for part in ("EU logs; US logs", "owner: Ana"))
-    assert "See [[eu]] and [this](eu.md)." in world.text("see.md")
+    assert set(world.topics()) == {"a.md", "see.md"}
+    assert all(part in world.text("a.md") for part in ("Retention; what the auditors want", "owner: Ana"))
+    assert "See [[a]] and [this](a.md)." in world.text("see.md")
+    assert world.text("MEMORY.md").startswith("- [A](a.md) — logs; legal insists\n")
+
+
+@pytest.mark.parametrize(("body", "one", "other"), [
+    ("Keep logs 30 days.",  {"description": "EU logs"},            {"description": "US logs"}),
+    ("Keep logs 30 days.",  {"description": "On staging"},         {"description": "On production"}),
+    ("Keep logs 30 days.",  {"description": "Logs"},               {"description": "Never shred invoices"}),
+    ("See above.",          {"description": "allergic to nuts"},   {"description": "afraid of dogs"}),
+    ("已确认。",             {"description": "花生过敏"},            {"description": "住在郊区"}),
+    ("Keep logs 30 days.",  {"extra": "owner: Ana\n"},             {"extra": "owner: Omar\n"}),
+    ("Keep logs 30 days.",  {"extra": "pinned: true\n"},           {"description": "what the auditors want"}),
+])  # fmt: skip
+def test_one_body_under_two_meanings_is_no_duplicate(world, body, one, other):
+    files = {"a.md": topic(body, **one), "b.md": topic(body, **other)}
+    write(world.memory, files)
+    world.json("dream")
+    assert world.topics() == files
+
+
+@pytest.mark.parametrize(("entry", "left"), [
+    ("- [Allergy](gone.md) — peanuts",          "- Allergy — peanuts\n"),
+    ("- [Staging](gone.md): port 8443",         "- Staging: port 8443\n"),
+    ("- [Never deploy on Fridays](gone.md)",    "- Never deploy on Fridays\n"),
+    ("- [审计](gone.md) — 归老周管",              "- 审计 — 归老周管\n"),
+    ("- [Hack week](gone.md) — ideas",          ""),
+    ("- [Ports](gone.md) — Service 0 listens",  ""),  # a memory says so
+])  # fmt: skip
+def test_a_dead_entry_leaves_its_fact_behind(world, entry, left):
+    world.fill(1)
+    index = world.text("MEMORY.md")
+    write(world.memory, {"MEMORY.md": f"{index}{entry}\n"})
+    world.json("dream")
+    assert world.text("MEMORY.md") == index + left
+
+
+def test_files_with_carriage_returns_alone_are_tidy_as_they_are(world):
+    files = {"a.md": topic("Use tabs.\nWrap at 80."), "MEMORY.md": "# Index\n- [A](a.md) — style\n"}
+    write(world.memory, {path: text.replace("\n", "\r") for path, text in files.items()})
+    assert world.json("dream")["status"] == "unchanged"
+    world.json("forget", "tabs")
+    world.json("remember", "Ana owns billing.")
+    assert world.text("a.md") == topic("Wrap at 80.").replace("\n", "\r")
+    assert re.fullmatch(r"# Index\r- \[A\]\(a.md\) — style\r- [^\n]+\r", world.text("MEMORY.md"))
+
+
+@pytest.mark.parametrize(("head", "row", "count"), [
+    ("",                          "Fact <{}> holds\n",                     300),
+    ("| A | B |\n|---|---|\n",    "| <{}> | x |\n",                        300),
+    ("- Group\n",                 "  - fact <{}>\n",                       300),
+    ("```\n",                     "make <{}>\n",                           300),
+    ("",                          "Fact <{}> holds, as it always has. ",   900),
+    ("",                          "- fact <{}>\n",                         20_000),
+])  # fmt: skip
+def test_an_index_of_any_shape_stays_well_filled(world, head, row, count):
+    write(world.memory, {"MEMORY.md": "# Index\n" + head + "".join(map(row.format, range(count)))})
+    assert world.json("dream")["status"] == "committed"
+    index, everything = world.text("MEMORY.md"), "".join(data.decode() for data in tree(world.memory).values())
+    assert 0.7 < max(len(index.splitlines()) / 200, len(index.encode()) / 25_000) <= 1
+    assert sorted(map(int, re.findall(r"<(\d+)>", everything))) == list(range(count))
+    assert world.json("dream")["status"] == "unchanged"
 
 
 @pytest.mark.parametrize(
@@ -209,8 +270,10 @@ def test_claude_codes_lock_is_respected_and_left_as_it_was(world, model, process
     assert (tree(world.memory), lock.stat().st_mtime) == (before, then)
 
 
-def test_two_of_our_dreams_do_not_overlap_and_a_killed_one_blocks_nothing(world, model):
+@pytest.mark.parametrize("lock", [{}, {".consolidate-lock": b"4194309"}])
+def test_two_of_our_dreams_do_not_overlap_and_a_killed_one_blocks_nothing(world, model, lock):
     world.fill(2)
+    write(world.memory, lock)
     model.will(lambda _: model.released.wait() and "Late.")
     with subprocess.Popen([PROGRAM, "dream", *world.where, *MODEL]) as first:
         while not model.requests:
@@ -219,6 +282,8 @@ def test_two_of_our_dreams_do_not_overlap_and_a_killed_one_blocks_nothing(world,
         assert world.json("dream")["status"] == "skipped"
         assert world.json("remember", "A hung helper blocks nobody.")["status"] == "committed"
         first.kill()
+    world.json("log")
+    assert {name: data for name, data in tree(world.memory).items() if name[0] == "."} == lock
     assert world.json("dream")["status"] == "unchanged"
     assert "crashed" in world.json("status")["last_failure"]["reason"]
 

@@ -81,3 +81,83 @@ def test_a_purge_from_a_shared_file_keeps_the_rest_undoable(world):
     assert b"zebulon" not in (world.state_bytes() + repr(tree(world.memory)).encode()).lower()
     assert "Deploys go out on Tuesdays." in "".join(world.topics().values())
     assert "purged" in world.json("show", run["id"])["reason"]
+
+
+@pytest.mark.parametrize(("words", "body", "left"), [
+    ("npm",               "Use pnpm. Never npm.",                              "Use pnpm."),
+    ("art",               "Restart it. She likes art.",                        "Restart it."),
+    ("3.1",               "Run 3.12. Drop 3.1.",                               "Run 3.12."),
+    ("80",                "Port 8080. Wrap at 80.",                            "Port 8080."),
+    ("use pnpm",          "Use `pnpm` here. Keep this.",                       "Keep this."),
+    ("老周",               "审计归老周管；周五不发版。",                           "周五不发版。"),
+    ("Zebulon Quixley",   "Keep this.\n\nAsk Zebulon\nQuixley first.",         "Keep this.\n"),
+    ("Zebulon Quixley",   "Keep this.\n> ask Zebulon\n> Quixley",              "Keep this."),
+    ("张三丰",             "留着。\n房东是张\n三丰。",                            "留着。"),
+    ("One. Two.",         "Zero. One. Two. Three.",                            "Zero. Three."),
+    ("Fenwick",           "Ask Fenwick.\n**Why:** budgets.\n\nKeep this.",     "**Why:** budgets.\n\nKeep this."),
+    ("feedback",          "Give feedback early. Keep this.",                   "Keep this."),
+    ("type",              "Keep this.",                                        "Keep this."),
+    ("md",                "Keep this.",                                        "Keep this."),
+])  # fmt: skip
+def test_only_sentences_with_the_whole_words_go(world, words, body, left):
+    write(world.memory, {"feedback_a.md": topic(body), "MEMORY.md": "- [A](feedback_a.md) — mine\n"})
+    world.json("forget", words)
+    assert world.topics() == {"feedback_a.md": topic(left)}
+    assert world.text("MEMORY.md") == "- [A](feedback_a.md) — mine\n"
+
+
+@pytest.mark.parametrize(("path", "labels", "left"), [
+    ("a.md",        {"description": "From Fenwick"},          {"description": "Ship weekly."}),
+    ("a.md",        {"description": "Releases; Fenwick's"},   {"description": "Releases"}),
+    ("a.md",        {"extra": "owner: Fenwick\n"},            {}),
+    ("fenwick.md",  {"name": "fenwick"},                      {"name": "fenwick"}),
+])  # fmt: skip
+def test_a_match_in_a_label_leaves_the_body(world, path, labels, left):
+    write(world.memory, {path: topic("Ship weekly.", **labels)})
+    assert f"dreamward forget {path}" in world.json("forget", "Fenwick")["notes"][0]
+    assert world.topics() == {path: topic("Ship weekly.", **left)}
+
+
+def test_a_purge_renames_a_file_and_its_entry_follows(world):
+    files = {"fenwick.md": topic("Ship weekly.", "fenwick")}
+    write(world.memory, files | {"MEMORY.md": "- [Fenwick](fenwick.md) — my hook\n"})
+    run = world.json("forget", "--purge", "Fenwick")
+    assert b"fenwick" not in (world.state_bytes() + repr(tree(world.memory)).encode()).lower()
+    assert world.topics()["ship-weekly.md"] == topic("Ship weekly.", '"ship-weekly"')
+    assert "(ship-weekly.md) — my hook" in world.text("MEMORY.md")
+    assert world.cli("undo", run["id"]).code == 1
+
+
+@pytest.mark.parametrize("forgotten_before", [False, True])
+@pytest.mark.parametrize("target", ["home.md", "{}/home.md", "Zebulon Quixley"])
+def test_a_purge_finds_quotes_that_other_memories_share(world, model, target, forgotten_before):
+    said = "Remember that deploys go out on Tuesdays, and my landlord is Zebulon Quixley."
+    model.will(
+        [
+            call("memory_write", path="home.md", content=topic("The landlord is Zebulon\nQuixley."), quote=said[39:]),
+            call("memory_write", path="deploy.md", content=topic("Deploys go out on Tuesdays."), quote=said),
+        ]
+    )
+    assert world.json("extract", world.transcript(said), *MODEL)["status"] == "committed"
+    if forgotten_before:
+        world.json("forget", "home.md")
+    world.json("forget", "--purge", target.format(world.memory))
+    assert [word for word in (b"zebulon", b"quixley", b"landlord") if word in world.state_bytes().lower()] == []
+    assert list(world.topics()) == ["deploy.md"]
+
+
+@pytest.mark.parametrize("typo", ["Zebulom", "Zebu", "zebulom.md", "{}/zebulom.md"])
+def test_a_purge_that_finds_nothing_says_so(world, typo):
+    world.json("remember", "Zebulon owns billing.")
+    assert "Nothing was purged" in world.json("forget", "--purge", typo.format(world.memory), code=2)["error"]
+
+
+def test_a_purge_spares_the_rest_of_a_file_that_a_dream_deleted(world, model):
+    write(world.memory, {"a.md": topic("Zebulon owns billing. Ship weekly."), "MEMORY.md": "- [A](a.md)\n"})
+    model.will([call("memory_delete", path="a.md", reason="Wrong.")])
+    run = world.json("dream", *MODEL)
+    world.json("forget", "--purge", "--dry-run", "Zebulon")
+    assert b"Zebulon" in world.state_bytes()
+    world.json("forget", "--purge", "Zebulon")
+    world.json("undo", run["id"])
+    assert world.topics() == {"a.md": topic("Ship weekly.")}

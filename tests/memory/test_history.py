@@ -79,3 +79,10 @@ def test_why_follows_a_merge(world, model):
 @pytest.mark.parametrize("command", ["show", "undo", "approve", "reject"])
 def test_an_unknown_run(world, command):
     assert "dreamward log" in world.json(command, "*", code=2)["error"]
+
+
+def test_a_refused_undo_is_logged_and_is_no_failure_in_status(world):
+    run = world.json("remember", "Ana owns billing.")
+    world.json("undo", run["id"])
+    refused = world.json("undo", run["id"], code=1)
+    assert (world.json("show", refused["id"])["status"], world.json("status")["failed"]) == ("failed", 0)

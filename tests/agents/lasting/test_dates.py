@@ -12,6 +12,8 @@ TUESDAY = date(2026, 3, 10)
     ("the day after tomorrow",   "the day after tomorrow (2026-03-12)"),
     ("today's demo",             "today's (2026-03-10) demo"),
     ("opens this Thursday",      "opens this Thursday (2026-03-12)"),
+    ("not today but tomorrow",   "not today (2026-03-10) but tomorrow (2026-03-11)"),
+    ("never npm from today",     "never npm from today (2026-03-10)"),
     ("next Monday",              "next Monday (2026-03-16)"),
     ("due by Friday next week",  "due by Friday next week (2026-03-20)"),
     ("in three weeks",           "in three weeks (2026-03-31)"),
@@ -40,6 +42,16 @@ def test_relative_dates_get_their_day_once(text: str, dated: str) -> None:
     "线上周五发版",
     "以后天天跑",
     "每月底对账",
+    "Never put off until tomorrow what you can do today.",
+    "Don't leave for tomorrow what you can fix today",
+    "a good plan today beats a perfect plan tomorrow",
+    "Today's hack is tomorrow's outage",
+    "here today, gone tomorrow",
+    "tomorrow is another day",
+    "our motto: ship today",
+    "code like there's no tomorrow",
+    "今天的事不要拖到明天",
+    "明日复明日，明日何其多",
 ])  # fmt: skip
 def test_the_ambiguous_is_left_alone(text: str) -> None:
     assert absolute_dates(text, TUESDAY) == text
