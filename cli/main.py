@@ -12,7 +12,7 @@ from ..policies.secrets import redact
 from ..settings.errors import DreamwardError
 from ..settings.layers import configured_language
 from ..settings.messages import say, use_language
-from . import background, by_hand, config, helpers, history, install, policy, status
+from . import background, by_hand, config, context, helpers, history, install, policy, search, status
 from .base import Group
 from .output import print_error, print_json
 
@@ -22,9 +22,10 @@ program = Group(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     commands=[
         *(install.install, status.status, history.review, history.undo, helpers.dream),
-        *(helpers.extract, background.backfill, history.log, history.show),
+        *(search.search, helpers.extract, background.backfill, history.log, history.show),
         *(history.why, history.approve, history.reject, by_hand.remember, by_hand.forget, by_hand.bring),
-        *(background.pause, background.resume, background.wait, background.worker, status.context, status.doctor),
+        *(background.pause, background.resume, background.wait, background.worker, status.doctor),
+        *(context.context, context.trust),
         *(install.uninstall, helpers.run, policy.policy, config.config),
     ],
 )

@@ -2,12 +2,8 @@
 
 from dataclasses import asdict
 
-import click
-
 from ..hosts.doctor import examine
-from ..hosts.hook import HOSTS
 from ..hosts.installers import faults_of_installed
-from ..hosts.session import opening
 from ..jobs.status import status_of
 from ..memory.projects import Projects
 from ..policies.secrets import redact
@@ -34,17 +30,6 @@ def status(where: Where) -> None:
     for text, colour in found.lines():
         line(text, colour)
     print_notes(notes)
-
-
-@command("context")
-@click.option("--host", type=click.Choice(HOSTS))
-def context(where: Where, host: str | None) -> None:
-    with where.workspace() as workspace:
-        text = opening(workspace, host or "", once=False).context
-    if where.as_json:
-        print_json({"context": text})
-    elif text:
-        click.echo(text)
 
 
 @command("doctor")

@@ -1,5 +1,6 @@
 """Changing the user's settings file, with its comments and layout kept."""
 
+import json
 import os
 import tempfile
 from contextlib import suppress
@@ -18,6 +19,14 @@ from .schema import Option, option
 def set_option(key: str, text: str) -> None:
     value = check_option(key, text)
     _store(key, list(value) if isinstance(value, tuple) else value)
+
+
+def add_to_option(key: str, item: str) -> None:
+    """For a list in the user's own file."""
+    set_option(
+        key,
+        json.dumps(list(dict.fromkeys([*read_layer(places.user_settings()).get(key, ()), item])), ensure_ascii=False),
+    )
 
 
 def check_option(key: str, text: str) -> object:

@@ -69,10 +69,33 @@ class Settings:
     model: str = _option("model", "embedded")
     driver: str = _option("driver", "tools", None, "tools", "proposals")
 
+    memory_enabled: bool = _option("memory.enabled", True, operator.and_)
+    writing: bool = _option("memory.writing", True, operator.and_)
+    personal: bool = _option("memory.personal", True, operator.and_)
+    agents: tuple[str, ...] = _option("memory.agents", ())
     directory: str = _option("memory.directory", "", is_path=True)
     share_with_claude_code: bool = _option("memory.share_with_claude_code", False)
     share_projects: tuple[str, ...] = _option("memory.share_projects", (), is_path=True)
     root_markers: tuple[str, ...] = _option("memory.root_markers", (".git",))
+
+    instructions: bool = _option("instructions.enabled", True, operator.and_)
+    excludes: tuple[str, ...] = _option("instructions.excludes", (), _union)
+    managed_directories: tuple[str, ...] = _option("instructions.managed_directories", (), is_path=True)
+    authority: str = _option("instructions.authority", "strong", None, "strong", "soft")
+    warn_characters: int = _option("instructions.warn_characters", 120_000)
+    touched_by: str = _option("instructions.touched_by", "reads", None, "reads", "reads-and-writes")
+    trusted: tuple[str, ...] = _option("instructions.trusted", (), is_path=True)
+    rules: bool = _option("rules.enabled", True, operator.and_)
+    skills: bool = _option("skills.enabled", True, operator.and_)
+
+    recall_enabled: bool = _option("recall.enabled", True, operator.and_)
+    recall_method: str = _option("recall.method", "keyword", None, "keyword", "selector")
+    recall_model: str = _option("recall.model", "")
+    recall_limit: int = _option("recall.limit", 5, min)
+
+    write_mode: str = _option("tools.write_mode", "auto", None, "auto", "files", "tools")
+    create_only: bool = _option("tools.create_only", False, operator.or_)
+    lint: bool = _option("tools.lint", True)
 
     extract_enabled: bool = _option("extract.enabled", True, operator.and_)
     extract_model: str = _option("extract.model", "")

@@ -33,7 +33,10 @@ def test_the_news_counts_what_was_held_and_what_failed(talk, monkeypatch):
     talk.cli("config", "review.hold_all", "true")
     talk.says(f"From now on {RULE}.").ends().cli("wait")
     talk.says("Always squash.").cli("extract", talk.log, "--model", "anthropic:claude-haiku-4-5", code=1)
-    assert start(talk) == ("dreamward, since the last conversation: 1 held for review, 1 failed. See `dreamward status`.",) * 2
+    assert (
+        start(talk)
+        == ("dreamward, since the last conversation: 1 held for review, 1 failed. See `dreamward status`.",) * 2
+    )
 
 
 @pytest.mark.parametrize(("share", "settings", "variables", "is_given"), [

@@ -69,7 +69,10 @@ def test_uninstall_keeps_what_the_person_added_since(talk, home):
     write(home, {SETTINGS: json.dumps(settings | {"model": "opus"}), PATCHES: rewritten})
     for host in ("claude-code", "dsh"):
         talk.cli("uninstall", host)
-    assert json.loads((home / SETTINGS).read_text()) == {"hooks": {"Stop": [{"hooks": THEIRS["hooks"]}]}, "model": "opus"}
+    assert json.loads((home / SETTINGS).read_text()) == {
+        "hooks": {"Stop": [{"hooks": THEIRS["hooks"]}]},
+        "model": "opus",
+    }
     assert (home / PATCHES).read_text() == "# Mine\n- id: a\n"
     assert talk.cli("status")["memories"] == 1
 

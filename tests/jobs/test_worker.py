@@ -94,7 +94,7 @@ def test_a_batch_that_hits_a_limit_three_times_is_set_aside_and_blocks_no_other(
     status = talk.cli("status")
     assert (status["set_aside"], len(model.requests)) == (1, 4)
     assert f'dreamward extract "{talk.log}"' in " ".join(status["notes"])
-    model.will(NOTHING)
+    model.will(NOTHING, NOTHING)
     talk.cli("extract", talk.log)
     assert talk.cli("status")["set_aside"] == 0
 

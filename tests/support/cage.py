@@ -1,5 +1,8 @@
 """A helper's tools over a world, without a model."""
 
+import os
+import subprocess
+
 import anyio
 import pytest
 
@@ -12,6 +15,16 @@ from dreamward.sandbox.wall import kernel_wall
 from dreamward.settings.schema import Settings
 
 needs_wall = pytest.mark.skipif(isinstance(kernel_wall(), str), reason="this kernel cannot confine a command")
+
+
+def as_bash(command, cwd):
+    """What the shell tool should answer to a harmless command."""
+    environment = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8", "GIT_OPTIONAL_LOCKS": "0"}
+    bash = subprocess.run(
+        ["bash", "-c", command], cwd=cwd, env=environment, capture_output=True, stdin=subprocess.DEVNULL
+    )
+    status = f" [exit status {bash.returncode}]" if bash.returncode else ""
+    return (bash.stderr + bash.stdout).decode(errors="surrogateescape").encode(errors="replace").decode() + status
 
 
 class Cage:
