@@ -28,6 +28,7 @@ TOKEN, OTHER = made("ghp_{b62:36}"), made("ghp_{b62:36}", seed=2)
 PASSWORD = made("Tiger{digits:4}!")
 BODY = made("{b64:64}")
 SCANNER_ONLY = made("CLOJARS_{b36:60}")
+RULES_FILE = Path(secret_rules.__file__).with_name("secrets.toml")
 HIDDEN = "[REDACTED:github-token]"
 
 needs_scanner = pytest.mark.skipif(not scanner_name(), reason="betterleaks has no build for this system")
@@ -79,12 +80,15 @@ def test_each_shape_matches_its_examples(shape: str) -> None:
     assert [value for value in LOOK_ALIKES[shape]["examples"] if not looks_like(shape, value)] == []
 
 
+@pytest.mark.parametrize("split", ["tuning", "held-out"])
 @pytest.mark.parametrize("scanner", [True, False])
-def test_generated_secrets_are_hidden_and_look_alikes_pass(scanner: bool, request: pytest.FixtureRequest) -> None:
+def test_generated_secrets_are_hidden_and_look_alikes_pass(
+    scanner: bool, split: str, request: pytest.FixtureRequest
+) -> None:
     if not scanner:
         request.getfixturevalue("no_scanner")
         assert scanner_name() == ""
-    secrets, harmless = (list(GENERATOR.cases("tuning", label, seed=7, each=2)) for label in ("secrets", "look_alikes"))
+    secrets, harmless = (list(GENERATOR.cases(split, label, seed=7, each=2)) for label in ("secrets", "look_alikes"))
     shown = [case.text for case in secrets if any(value in redact(case.text) for value in case.values)]
     alarms = [case.text for case in harmless if find_secrets(case.text)]
     assert len(shown) <= 0.03 * len(secrets), shown
@@ -109,6 +113,12 @@ def test_generated_secrets_are_hidden_and_look_alikes_pass(scanner: bool, reques
 ], ids=range(14))  # fmt: skip
 def test_redaction_hides_the_value_and_nothing_else(text: str, redacted: str) -> None:
     assert redact(text) == redacted
+
+
+@needs_scanner
+@pytest.mark.parametrize("file", [*sorted(GENERATOR.TEMPLATES.glob("*.toml")), RULES_FILE], ids=lambda file: file.name)
+def test_no_template_looks_like_a_live_key(file: Path) -> None:
+    assert list(secret_scanner.find(file.read_text(encoding="utf-8"))) == []
 
 
 def test_a_secret_is_a_kind_and_a_place() -> None:
