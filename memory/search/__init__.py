@@ -1,0 +1,1 @@
+"""Finding memories: a derived keyword index, local embeddings, and the two together."""

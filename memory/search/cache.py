@@ -1,0 +1,45 @@
+"""A SQLite file of derived data: owner-only, and begun afresh when it is damaged or of another version."""
+
+import os
+import sqlite3
+
+FOLDER = "search"
+"""Below a memory's state. All that search derives is in it."""
+
+
+def connect(state: str | None, name: str, schema: str, version: int, wait: float) -> sqlite3.Connection:
+    """Without a `state` the data lives in this process only. `wait` is how many seconds a lock is waited for."""
+    file = ":memory:"
+    if state is not None:
+        os.makedirs(os.path.join(state, FOLDER), 0o700, exist_ok=True)
+        file = os.path.join(state, FOLDER, name)
+        try:  # an existing file is left closed, as closing it would drop the locks of this process's other threads
+            os.close(os.open(file, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        except FileExistsError:
+            if os.path.islink(file) or not os.path.isfile(file) or not os.access(file, os.R_OK | os.W_OK):
+                raise sqlite3.DatabaseError("no plain file") from None
+    database = sqlite3.connect(file, timeout=wait, isolation_level=None)
+    try:
+        database.executescript("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA synchronous = NORMAL;")
+        found = database.execute("PRAGMA user_version").fetchone()[0]
+        if found == 0:
+            database.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {version}; COMMIT;")
+        elif found != version:
+            raise sqlite3.DatabaseError("another version")
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+def discard(state: str, name: str) -> None:
+    for ending in ("-journal", ""):
+        file = os.path.join(state, FOLDER, name + ending)
+        if os.path.isdir(file) and not os.path.islink(file):
+            os.rmdir(file)
+        elif os.path.lexists(file):
+            os.unlink(file)

@@ -1,0 +1,80 @@
+"""The keyword index of one memory folder. While no file has changed, using it imports nothing that takes time."""
+
+import os
+import sqlite3
+
+from . import cache
+from .listing import fingerprint, listing
+
+NAME = "index.db"
+FORMAT = 1
+FIELDS = {"title": 2.0, "description": 2.0, "body": 1.0, "marks": 2.0}
+"""How much a word counts in each part of a file."""
+
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS files (
+    id INTEGER PRIMARY KEY, name BLOB UNIQUE NOT NULL, stamp INTEGER NOT NULL, settled INTEGER NOT NULL,
+    digest TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, path TEXT, kind TEXT, title TEXT, description TEXT, body TEXT);
+CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5({", ".join(FIELDS)}, tokenize=ascii);
+CREATE VIRTUAL TABLE IF NOT EXISTS holders USING fts5vocab(terms, row);
+CREATE TABLE IF NOT EXISTS lexicon (stem TEXT PRIMARY KEY, class TEXT, kin TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS covered (fingerprint TEXT);
+"""
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+_RULES = ("policies/secrets.toml", "policies/secret_values.toml", "memory/search/lexicon.toml")
+"""What the index holds depends on these, so a release that changes one begins it afresh."""
+
+
+class Entry:
+    """One file as the index holds it, without its secrets."""
+
+    def __init__(self, digest: str, modified: float, texts: list[str]) -> None:
+        self.digest, self.modified = digest, modified
+        self.path, self.kind, self.title, self.description, self.body = texts
+
+
+class Index:
+    def __init__(self, folder: str, state: str | None, wait: float) -> None:
+        self.folder = os.path.realpath(folder)
+        self.files = listing(self.folder)
+        sizes = tuple(os.path.getsize(os.path.join(_PACKAGE, name)) for name in _RULES)
+        self.database = cache.connect(state, NAME, _SCHEMA, hash((FORMAT, *sizes)) % 2**30 + 1, wait)
+
+    def __enter__(self) -> "Index":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+    def catch_up(self, seconds: float | None = None, wanted: str = "") -> None:
+        """Index what has changed. With only so many `seconds`, the files with the words of `wanted` come first."""
+        if self.database.execute("SELECT fingerprint FROM covered").fetchall() != [(fingerprint(self.files),)]:
+            from .update import update
+
+            try:
+                update(self.database, self.folder, self.files, seconds, wanted)
+            except sqlite3.OperationalError as error:
+                if seconds is None or not cache.is_busy(error):
+                    raise
+        self.database.execute("BEGIN")  # all that is read from here on is of one moment
+
+    def best(self, terms: list[str], most: int) -> list[tuple[int, float]]:
+        """The files that hold any of the terms, with their BM25 scores, best first."""
+        weights = ", ".join(map(str, FIELDS.values()))
+        query = f"SELECT rowid, -bm25(terms, {weights}) AS score FROM terms(?) ORDER BY score DESC, rowid LIMIT ?"
+        either = " OR ".join(f'"{term}"' for term in terms)
+        return self.database.execute(query, (either, most)).fetchall() if terms else []
+
+    def holders(self, terms: list[str]) -> dict[str, int]:
+        """How many files hold each term, for those that some file holds."""
+        query = f"SELECT term, doc FROM holders WHERE term IN ({','.join('?' * len(terms))})"
+        return dict(self.database.execute(query, terms))
+
+    def entry(self, number: int) -> Entry | None:
+        """None for a file that has changed or gone since it was indexed."""
+        query = "SELECT stamp, digest, path, kind, title, description, body FROM files JOIN texts USING (id) WHERE id=?"
+        for stamp, digest, *texts in self.database.execute(query, (number,)):
+            if (now := self.files.get(texts[0])) and hash(now) == stamp:
+                return Entry(digest, now[1] / 1e9, texts)
+        return None
