@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..memory.location import Location, checkout_of, locate, main_root
 from ..memory.store import Memory
+from ..policies.memory_folder import check_memory_folder
 from ..policies.reads import Scope
 from ..settings import places
 from ..settings.errors import InputError
@@ -44,7 +45,10 @@ class Project:
     def scope(self, memory: Path) -> Scope:
         """A home folder that is itself a repository does not make all of it one project."""
         readable = self.start if places.real("~").is_relative_to(self.checkout) else self.checkout
-        return Scope(readable, places.real(memory), self.settings, self.start)
+        fixed = self.loaded.fixed
+        scope = Scope(readable, places.real(memory), self.settings, self.start, fixed.get("policy.deny_read", ()))
+        check_memory_folder(scope, self.settings, fixed)
+        return scope
 
 
 @dataclass(frozen=True)

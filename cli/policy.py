@@ -18,6 +18,7 @@ from ..memory.run import Run
 from ..policies.injection import find_instructions
 from ..policies.secrets import find_secrets, redact
 from ..policies.verdict import Denied, Verdict
+from ..sandbox.memory_tools import MemoryTools
 from ..sandbox.wall import host_shell
 from ..settings.errors import InputError
 from ..settings.messages import say
@@ -129,7 +130,7 @@ def _judge_line(entry: bytes, judge: Callable[[str], Verdict], folder: Callable[
             return judge(text)
         case {"path": str(path), "content": str(content)} if "command" not in question:
             try:
-                Draft(folder(), Run("dream")).write(path, content)
+                MemoryTools(Draft(folder(), Run("dream")), None).write(path, content)
             except Denied as denial:
                 return denial.verdict
             return Verdict(True, "write.allowed", say("write.allowed"))

@@ -1,13 +1,14 @@
 """The verdict on a shell command. It runs nothing, and whatever it does not know it denies."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from ..settings.messages import say
 from .globs import Expander
 from .operands import check_operand
 from .plan import Operand, Plan, Stage, Step
-from .programs import RULES, Rule, sort_words
+from .programs import GIT_SWITCHES, RULES, Rule, sort_words
 from .reads import Scope
 from .searches import check_selection
 from .syntax import Simple, parse
@@ -45,6 +46,8 @@ class CommandPolicy:
                 raise Denied("shell.cd_unsure")
             cwd = folders.pop()
             stages = tuple(self._stage(simple, cwd, expander) for simple in pipeline)
+            for position, stage in enumerate(stages):
+                check_selection(stage, self.scope, piped=position > 0)
             if len(stages) > 1 and any(stage.rule in ("cd", "rm") for stage in stages):
                 raise Denied("shell.piped")
             if runs:
@@ -57,29 +60,29 @@ class CommandPolicy:
         rule, used = self._rule([word.text for word in simple.words])
         if rule.name == "rm" and any(word.glob for word in simple.words):
             raise Denied("shell.rm_glob")
-        words = [text for word in simple.words[used:] for text in expander.expand(word, cwd)]
+        expanded = [expander.expand(word, cwd) for word in simple.words[used:]]
+        words = [text for texts in expanded for text in texts]
+        matches = {text for texts in expanded if len(texts) > 1 for text in texts}
         flags, operands = sort_words(rule, words)
         if rule.name in ("cd", "rm") and not operands:
             raise rule.deny("shell.value", word=rule.name)
-        if rule.name.startswith("git") and not (
-            self.scope.project in self.scope.roots and cwd.is_relative_to(self.scope.project)
-        ):
+        if rule.name.startswith("git") and not (self.scope.reads_project and cwd.is_relative_to(self.scope.project)):
             raise Denied("shell.git_outside", path=cwd)
-        stage = Stage(
+        if rule.name == "git blame" and (magic := [one.word for one in operands if one.word.startswith(":")]):
+            raise Denied("shell.git_object", word=magic[0])  # it takes `:!x/../y` for the file y
+        return Stage(
             rule.name,
             (*(word.text for word in simple.words[:used]), *words),
             tuple(replace(f, value=check_operand(f.value, self.scope, cwd)) if f.value else f for f in flags),
-            tuple(check_operand(operand, self.scope, cwd) for operand in operands),
+            tuple(check_operand(operand, self.scope, cwd, matches) for operand in operands),
             cwd,
             check_operand(Operand("stdin", simple.stdin.text), self.scope, cwd) if simple.stdin else None,
             simple.errors,
         )
-        check_selection(stage, self.scope)
-        return stage
 
     def _rule(self, words: list[str]) -> tuple[Rule, int]:
         """The rule, and how many words name it."""
-        used = 1 if words[0] != "git" else 3 if words[1:2] == ["--no-pager"] else 2
+        used = 2 + len(list(takewhile(GIT_SWITCHES.__contains__, words[1:]))) if words[0] == "git" else 1
         name = words[0] if used == 1 else f"git {''.join(words[used - 1 : used])}"
         if name == "rm" and not self.may_delete:
             raise Denied("write.no_delete")

@@ -2,23 +2,14 @@
 
 import os
 import re
-import string
 from pathlib import Path
 
 from .quoting import Word
 from .reads import Scope
 from .verdict import Denied
+from .wildcards import bash_pattern
 
 MAX_NAMES = 20_000
-
-_CLASSES = {
-    "alpha": string.ascii_letters,
-    "digit": string.digits,
-    "alnum": string.ascii_letters + string.digits,
-    "upper": string.ascii_uppercase,
-    "lower": string.ascii_lowercase,
-}
-_PIECE = re.compile(r"\\(.)|\[([!^]?+)(\]?+(?:\[:\w+:\]|\\.|[^]\\])*+)\]|(\*+)|(.)", re.DOTALL)
 
 
 class Expander:
@@ -33,7 +24,7 @@ class Expander:
         found = [""]
         for depth, part in enumerate(word.glob.split("/")):
             starts = [f"{path}/" if depth else path for path in found]
-            if pattern := _pattern(part):
+            if pattern := bash_pattern(part):
                 dots = part.startswith((".", "\\."))
                 found = [
                     start + name
@@ -57,28 +48,3 @@ class Expander:
         if self._seen > MAX_NAMES:
             raise Denied("read.too_many", limit=MAX_NAMES)
         return names
-
-
-def _pattern(part: str) -> re.Pattern[str] | None:
-    """None if the part has no wildcard. Each `*` but the last takes the first match, so nothing backtracks."""
-    runs, live = [""], False
-    for escaped, negation, members, stars, other in _PIECE.findall(part):
-        live |= bool(members or stars or other == "?")
-        if stars:
-            runs.append("")
-        elif members:
-            runs[-1] += _set(members, bool(negation))
-        else:
-            runs[-1] += "." if other == "?" else re.escape(escaped or other)
-    middle = "".join(f"(?>.*?{run})" for run in runs[1:-1])
-    return re.compile(runs[0] + middle + (f".*{runs[-1]}" if runs[1:] else ""), re.DOTALL) if live else None
-
-
-def _set(members: str, negated: bool) -> str:
-    inside = ""
-    for name, low, high in re.findall(r"\[:(\w+):\]|\\?(.)(?:-\\?(.))?", members, re.DOTALL):
-        if name or not high:
-            inside += re.escape(_CLASSES.get(name, "") + low)
-        elif low <= high:
-            inside += f"{re.escape(low)}-{re.escape(high)}"
-    return f"[{'^' * negated}/{inside}]"

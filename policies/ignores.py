@@ -1,57 +1,46 @@
 """What git would ignore in a project, worked out without running git."""
 
 import os
-import re
 import sys
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from pathspec import GitIgnoreSpec
+from .git_config import git_settings, user_folder
+from .repository import MAX_SMALL, git_folders, read_small
+from .wildcards import git_patterns
 
-from .repository import git_folders, read_small
-
-_CASE_BLIND = sys.platform != "linux"
-
-
-def compile_patterns(lines: list[str]) -> GitIgnoreSpec:
-    """Like git, skip a malformed pattern and keep the others."""
-    patterns: list[Any] = []
-    for line in lines:
-        with suppress(ValueError, re.error):
-            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
-    return GitIgnoreSpec(patterns, backend="simple")
+_Opinion = Callable[[str], bool | None]
 
 
 class Ignores:
+    """`root` is the top of the checkout, or of a project that is in none."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._specs: dict[tuple[str, ...], GitIgnoreSpec] = {}
+        self._settings = git_settings(root)
+        ignore_case = self._settings.get("core.ignorecase", "false" if sys.platform == "linux" else "true")
+        self._fold = str if ignore_case.lower() in ("false", "no", "off", "0", "") else str.lower
+        self._opinions: dict[tuple[str, ...], _Opinion] = {}
 
     def ignored(self, parts: tuple[str, ...], is_folder: bool) -> bool:
         """Whether a pattern ignores this very entry. The nearest `.gitignore` with an opinion decides."""
         for depth in reversed(range(len(parts))):
-            path = "/".join(parts[depth:]) + ("/" if is_folder else "")
-            opinion = self._spec(parts[:depth]).check_file(path.lower() if _CASE_BLIND else path).include
+            if (folder := parts[:depth]) not in self._opinions:
+                self._opinions[folder] = self._read(self._root.joinpath(*folder))
+            opinion = self._opinions[folder](self._fold("/".join(parts[depth:]) + "/" * is_folder))
             if opinion is not None:
                 return opinion
         return False
 
-    def _spec(self, folder: tuple[str, ...]) -> GitIgnoreSpec:
-        if folder not in self._specs:
-            files = [*([] if folder else self._outer_files()), self._root.joinpath(*folder, ".gitignore")]
-            text = "\n".join(map(read_small, files))
-            self._specs[folder] = compile_patterns((text.lower() if _CASE_BLIND else text).splitlines())
-        return self._specs[folder]
-
-    def _outer_files(self) -> list[Path]:
-        """The user's and the repository's own exclude files, weakest first."""
-        settings = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
-        common = git_folders(self._root)[-1:]
-        configs = [settings / "config", Path(os.path.expanduser("~/.gitconfig")), *(f / "config" for f in common)]
-        named = re.findall(r'(?im)^\s*excludesfile\s*=\s*"?([^"\r\n\0]+?)"?\s*$', "\n".join(map(read_small, configs)))
-        return [
-            settings / "ignore",
-            *(self._root / os.path.expanduser(name) for name in named),
-            *(folder / "info" / "exclude" for folder in common),
-        ]
+    def _read(self, folder: Path) -> _Opinion:
+        """A folder's rules, weakest first. A checkout inside the project brings its own exclude files."""
+        files = [folder / ".gitignore"] * (not os.path.islink(folder / ".gitignore"))
+        if (common := git_folders(folder)[-1:]) or folder == self._root:
+            settings = self._settings if folder == self._root else git_settings(folder)
+            users = os.path.expanduser(settings.get("core.excludesfile", user_folder() / "ignore"))
+            files = [folder / users, *(one / "info" / "exclude" for one in common), *files]
+        text = "\n".join(map(read_small, files))
+        if len(text) > MAX_SMALL:  # rules that are not read whole could hide anything
+            return lambda _: True
+        patterns = git_patterns(self._fold(text).split("\n"))
+        return lambda path: patterns.check_file(path).include

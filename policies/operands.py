@@ -1,10 +1,11 @@
 """Judging each word that names a path, by its role."""
 
 import os
-import re
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
+from .git_words import GIT_ROLES, check_git_operand
 from .plan import Operand
 from .programs import SHAPES
 from .reads import Scope
@@ -12,15 +13,20 @@ from .verdict import Denied
 from .writes import check_helper_deletes, is_link, memory_path
 
 
-def check_operand(operand: Operand, scope: Scope, cwd: Path) -> Operand:
-    """The operand with its real path filled in."""
+def check_operand(operand: Operand, scope: Scope, cwd: Path, among_matches: Container[str] = ()) -> Operand:
+    """The operand with its real path filled in. `among_matches` are words that a wildcard gave, beside others."""
     role, word = operand.role, operand.word
     if role in SHAPES or (word == "-" and role in ("file", "plain", "tree", "measured")):
         return operand
     if role == "target":
         return replace(operand, path=_target(word, scope, cwd))
-    if role in ("pathspec", "revision", "object"):
-        return _git_operand(operand, scope, cwd)
+    if word in among_matches and role != "plain":
+        # As `src/*` gives `src/__pycache__`. No program is let into a folder, and a search passes over this one.
+        path = scope.name(word, cwd)
+        if path.is_dir() and scope.rule_against(path, is_folder=True) == "read.ignored":
+            return Operand("pathspec" if role in GIT_ROLES else role, word, path)
+    if role in GIT_ROLES:
+        return check_git_operand(operand, scope, cwd)
     path = scope.name(word, cwd) if role in ("name", "folder") else scope.content(word, cwd)
     if role == "plain" and path.is_dir():
         raise Denied("shell.folder", path=word)
@@ -43,26 +49,3 @@ def _target(word: str, scope: Scope, cwd: Path) -> Path:
     path = memory_path(scope.memory, (here.relative_to(scope.memory) / name).as_posix())
     check_helper_deletes(path)
     return scope.memory / path
-
-
-def _git_operand(operand: Operand, scope: Scope, cwd: Path) -> Operand:
-    """A word before `--` may be a revision or a path, so it must pass as a path in either case."""
-    word = operand.word
-    if re.match(r":(!|\^|\(exclude\))", word):
-        return Operand("pathspec", word)
-    revision, colon, inside = word.partition(":")
-    if colon and (operand.role != "object" or not revision or "{" in revision or ".." in revision):
-        raise Denied("shell.git_object", word=word)
-    if colon:
-        # This path is looked up in a commit, where today's links play no part.
-        path = Path(os.path.normpath((cwd if inside.startswith(("./", "../")) else scope.project) / inside))
-        if rule := scope.rule_against(path):
-            raise Denied(rule, path=inside)
-    else:
-        path = scope.content(word, cwd)
-    if not path.is_relative_to(scope.project):
-        raise Denied("shell.git_outside", path=word)
-    if colon:
-        return Operand("object", word)
-    is_path = operand.role == "pathspec" or os.path.lexists(os.path.join(cwd, word)) or re.search(r"[*?[]", word)
-    return Operand("pathspec", word, path) if is_path else Operand("revision", word)

@@ -15,6 +15,7 @@ _PROGRAMS, _GIT = (
 )
 SHAPES = {role: re.compile(shape, re.DOTALL | re.ASCII) for role, shape in _PROGRAMS["shapes"].items()}
 GIT_CONFIG: list[str] = _GIT["config"]
+GIT_SWITCHES: list[str] = _GIT["switches"].split()
 
 # With these, the first operand is no longer the pattern or script: it is a path.
 _REPLACE_FIRST_OPERAND = ("-e", "--regexp", "--expression", "-f", "--file", "--files")
@@ -26,19 +27,23 @@ class Rule:
     switches: frozenset[str]
     takes: dict[str, str]
     attached: dict[str, str]
+    or_head: list[str]
+    in_place: list[str]
     operands: list[str]
     count: str
     style: str
     needs: list[str]
     operands_need: list[str]
     always: list[str]
-    prints_content: list[str]
     allows: list[str]
     denies: list[str]
 
     @property
     def flags(self) -> list[str]:
-        return sorted({*self.switches, *self.takes, *self.attached}, key=lambda flag: (flag[:2] == "--", flag.lower()))
+        return sorted(
+            {*self.switches, *self.takes, *self.attached, *self.in_place},
+            key=lambda flag: (flag[:2] == "--", flag.lower()),
+        )
 
     def in_force(self, may_delete: bool, denied_programs: Sequence[str]) -> bool:
         return {self.name, self.name.split()[0]}.isdisjoint(denied_programs) and (may_delete or self.name != "rm")
@@ -50,12 +55,14 @@ class Rule:
 
 def _rule(name: str, entry: dict[str, Any]) -> Rule:
     tables = [entry, *(_GIT["groups"][group] for group in entry.get("like", ()))]
+    if not name.startswith("git ") and name not in ("cd", "rm", "pwd", "echo", "printf"):
+        tables.append(_PROGRAMS["every_program"])
 
     def by_role(key: str) -> dict[str, str]:
         return {flag: role for table in tables for role, flags in table.get(key, {}).items() for flag in flags.split()}
 
     switches = frozenset(flag for table in tables for flag in table.get("switches", "").split())
-    lists = {key: entry.get(key, "").split() for key in ("needs", "operands_need", "always", "prints_content")}
+    lists = {key: entry.get(key, "").split() for key in ("needs", "operands_need", "always", "or_head", "in_place")}
     return Rule(
         name=name,
         switches=switches,
@@ -71,6 +78,9 @@ def _rule(name: str, entry: dict[str, Any]) -> Rule:
 
 
 RULES = {name: _rule(name, entry) for name, entry in (_PROGRAMS["programs"] | _GIT["programs"]).items()}
+GIT_GROUPS = {
+    name: _rule(f"git {name}", group | {"allows": [], "denies": []}).flags for name, group in _GIT["groups"].items()
+}
 
 
 def sort_words(rule: Rule, words: Sequence[str]) -> tuple[list[Flag], list[Operand]]:
@@ -80,8 +90,16 @@ def sort_words(rule: Rule, words: Sequence[str]) -> tuple[list[Flag], list[Opera
     dashes = None
     rest = iter(words)
     for word in rest:
-        if rule.style == "find" and (flags or word[:1] in ("-", "(", "!", ")", ",")):
+        if word in rule.in_place and dashes is None and not (rule.style and (flags or operands)):
+            operands.append(word)
+        elif rule.style == "find" and (flags or word[:1] in ("-", "(", "!", ")", ",")):
             flags.append(_flag(rule, word, None, rest))
+        elif word in rule.switches and dashes is None:
+            flags.append(Flag(word))
+        elif rule.name == "tail" and not (flags or operands) and dashes is None and re.fullmatch(r"\+\d+", word):
+            flags.append(_flag(rule, rule.count, word, rest))
+        elif rule.name == "printf" and word == "--" and not operands and dashes is None:
+            dashes = 0
         elif rule.style or dashes is not None or word == "-" or not word.startswith("-"):
             operands.append(word)
         elif word == "--":
@@ -89,7 +107,7 @@ def sort_words(rule: Rule, words: Sequence[str]) -> tuple[list[Flag], list[Opera
         else:
             flags += _flags(rule, word, rest)
     names = {flag.name for flag in flags}
-    for needed in (rule.needs, rule.operands_need if operands else []):
+    for needed in ([] if names & {"--help", "--version"} else rule.needs, rule.operands_need if operands else []):
         if needed and not names.intersection(needed):
             raise rule.deny("shell.needs_flag", flag=needed[0])
     roles = rule.operands
@@ -119,7 +137,7 @@ def _flag(rule: Rule, name: str, value: str | None, rest: Iterator[str]) -> Flag
     role = rule.takes.get(name) or rule.attached.get(name)
     if role is None:
         raise rule.deny("shell.flag", flag=name, flags=" ".join(f for f in rule.flags if f[:2] != "--") or "-")
-    if value is None and (value := next(rest, None)) is None:
+    if value is None and (value := next(rest, "HEAD" if name in rule.or_head else None)) is None:
         raise rule.deny("shell.value", word=name)
     flag = Flag(name, _shaped(rule, role, value), attached=name in rule.attached)
     # A value that looks like a flag stays in its flag's word, where no program can take it for one.
@@ -127,11 +145,15 @@ def _flag(rule: Rule, name: str, value: str | None, rest: Iterator[str]) -> Flag
 
 
 def _operand(rule: Rule, roles: list[str], position: int, word: str, dashes: int | None) -> Operand:
+    if word in rule.in_place and (dashes is None or position < dashes):
+        return Operand("text", word)
     if position >= len(roles) and not (roles and roles[-1].endswith("*")):
         raise rule.deny("shell.operands", word=word)
     role = roles[min(position, len(roles) - 1)].rstrip("*")
     if role in ("revision", "object") and dashes is not None and position >= dashes:
         role = "pathspec"
+    if role == "printf_format" and word.startswith("-") and dashes is None:
+        raise rule.deny("shell.value", word=word)
     return _shaped(rule, role, word)
 
 

@@ -2,15 +2,23 @@
 
 import os
 import re
+import stat
+from contextlib import suppress
 from pathlib import Path
+
+MAX_SMALL = 1024 * 1024
+
+_NOT_READ = {"hooks", "modules", "worktrees", "lfs", "annex", "rr-cache"}
+_SHARED = re.compile(r"graph|^packs$")  # in objects/info
 
 
 def read_small(file: Path) -> str:
-    """The text of one of git's small control files, or nothing if it is missing or no plain file."""
-    try:
-        return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
-    except OSError:
-        return ""
+    """The text of one of git's small control files, cut just after `MAX_SMALL`. Nothing if it is no plain file."""
+    with suppress(OSError):
+        if os.path.isfile(file):
+            with open(file, encoding="utf-8-sig", errors="replace", newline="") as opened:
+                return opened.read(MAX_SMALL + 1).replace("\r\n", "\n")
+    return ""
 
 
 def git_folders(checkout: Path) -> list[Path]:
@@ -29,6 +37,24 @@ def git_folders(checkout: Path) -> list[Path]:
         return [folder, folder.parent.parent] if is_worktree else []
     submodule = re.search(r"(?im)^\s*worktree\s*=(.+)$", read_small(folder / "config"))
     return [folder] if submodule and _follow(folder, submodule[1]) == checkout else []
+
+
+def holds_links(git_folder: Path) -> bool:
+    """Whether a link could make git read, and quote in an error, a file that is not its own.
+
+    Objects are left out: a local clone shares them, and git checks their form.
+    """
+    for top, folders, files in os.walk(git_folder):
+        skipped = {str(git_folder): _NOT_READ, str(git_folder / "objects"): {*folders} - {"info"}}.get(top, ())
+        folders[:] = [name for name in folders if name not in skipped]
+        for name in (*folders, *files):
+            with suppress(FileNotFoundError):
+                status = os.lstat(os.path.join(top, name))
+                if stat.S_ISLNK(status.st_mode) or (
+                    stat.S_ISREG(status.st_mode) and status.st_nlink > 1 and not _SHARED.search(name)
+                ):
+                    return True
+    return os.path.realpath(git_folder) != str(git_folder)
 
 
 def _follow(start: Path, pointer: str) -> Path:

@@ -3,7 +3,10 @@
 This is the only file that imports bashlex.
 """
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import bashlex
@@ -11,6 +14,10 @@ import bashlex
 from .plan import Errors, Joint
 from .quoting import Scanned, Word, scan
 from .verdict import Denied
+
+_RESERVED = r"if|then|elif|else|fi|case|esac|for|select|while|until|do|done|in|function|time|coproc|[{}!]|\[\[|\]\]"
+_TOKEN = re.compile(rf"(?P<kept>[ ;&|<>]+|(?:{_RESERVED}|\d+|-)(?![^ ;&|<>]))|(?P<assignment>(?=\w+\+?=))?[^ ;&|<>]+")
+_WordAt = Callable[[int], Word]
 
 
 @dataclass(frozen=True)
@@ -21,18 +28,18 @@ class Simple:
 
 
 def parse(command: str) -> list[tuple[Joint, list[Simple]]]:
-    scanned = scan(command)
-    if not scanned.skeleton.strip():
+    shape, word_at = _shape(scan(command))
+    if not shape.strip():
         raise Denied("shell.empty")
     try:
-        [tree] = bashlex.parse(scanned.skeleton.rstrip())
+        tree = _tree(shape.rstrip())
     except Exception:  # bashlex raises many kinds, and each means that the command is not a plain one
         raise Denied("shell.syntax") from None
     pipelines: list[tuple[Joint, list[Simple]]] = []
     joint: Joint = ";"
     for node in tree.parts if tree.kind == "list" else [tree]:
         if node.kind != "operator":
-            pipelines.append((joint, _pipeline(node, scanned)))
+            pipelines.append((joint, _pipeline(node, word_at)))
         elif node.op in (";", "&&", "||"):
             joint = node.op
         else:
@@ -40,11 +47,26 @@ def parse(command: str) -> list[tuple[Joint, list[Simple]]]:
     return pipelines
 
 
-def _pipeline(node: Any, scanned: Scanned) -> list[Simple]:
+def _shape(scanned: Scanned) -> tuple[str, _WordAt]:
+    """The skeleton with each ordinary word as one letter, and the way back. bashlex is slow, and shapes repeat."""
+    shape, spans = "", {}
+    for found in _TOKEN.finditer(scanned.skeleton):
+        spans[len(shape)] = found.span()
+        shape += found["kept"] or ("x=" if found["assignment"] is not None else "x")
+    return shape, lambda start: scanned.word(*spans[start])
+
+
+@lru_cache(maxsize=1024)
+def _tree(shape: str) -> Any:
+    [tree] = bashlex.parse(shape)
+    return tree
+
+
+def _pipeline(node: Any, word_at: _WordAt) -> list[Simple]:
     commands = []
     for part in node.parts if node.kind == "pipeline" else [node]:
         if part.kind == "command":
-            commands.append(_simple(part, scanned))
+            commands.append(_simple(part, word_at))
         elif part.kind != "pipe":
             raise Denied("shell.compound")
         elif part.pipe != "|":
@@ -52,21 +74,21 @@ def _pipeline(node: Any, scanned: Scanned) -> list[Simple]:
     return commands
 
 
-def _simple(node: Any, scanned: Scanned) -> Simple:
+def _simple(node: Any, word_at: _WordAt) -> Simple:
     words: list[Word] = []
     stdin = None
     errors: Errors = "show"
     for part in node.parts:
         if part.kind == "word":
-            words.append(scanned.word(*part.pos))
+            words.append(word_at(part.pos[0]))
         elif part.kind != "redirect":
             raise Denied("shell.assignment")
         else:
-            target = scanned.word(*part.output.pos) if hasattr(part.output, "pos") else Word(str(part.output), "")
-            shape = (part.input, part.type, target.text)
-            if shape in ((2, ">", "/dev/null"), (2, ">&", "1")):
+            target = word_at(part.output.pos[0]) if hasattr(part.output, "pos") else Word(str(part.output), "")
+            form = (part.input, part.type, target.text)
+            if form in ((2, ">", "/dev/null"), (2, ">&", "1")):
                 errors = "drop" if part.type == ">" else "merge"
-            elif shape[:2] == (None, "<") and stdin is None and not target.glob:
+            elif form[:2] in ((None, "<"), (0, "<")) and stdin is None and not target.glob:
                 stdin = target
             else:
                 raise Denied("shell.redirection", text=f"{part.input or ''}{part.type}{target.text}")

@@ -13,6 +13,9 @@ from .verdict import Denied
 
 INDEX = "MEMORY.md"
 MAX_BYTES = 102_400
+MAX_LIST_BYTES = 4 * 1024 * 1024
+"""For an index or a journal, which code and people add to. A larger file would not be read again."""
+INDEX_GROWTH = 4096
 
 Kind = Literal["memory", "index", "journal"]
 
@@ -84,9 +87,18 @@ def check_text(path: str, before: str, after: str) -> None:
     """Deny a file's new text if it is too large, is not text, or holds a new secret."""
     if re.search("[\0\ud800-\udfff]", after):
         raise Denied("write.not_text", path=path)
-    if kind_of(path) == "memory" and len(after.encode()) > max(MAX_BYTES, len(before.encode())):
-        raise Denied("write.too_large", path=path, size=len(after.encode()), limit=MAX_BYTES)
+    _check_size(path, after, max(MAX_BYTES if kind_of(path) == "memory" else MAX_LIST_BYTES, len(before.encode())))
     check_no_new_secret(before, after)
+
+
+def check_helper_text(path: str, before: str, after: str) -> None:
+    """The same for a helper, which has one limit for every name. It may add a little to an index that is over it."""
+    _check_size(path, after, max(MAX_BYTES, len(before.encode()) + INDEX_GROWTH * (kind_of(path) == "index")))
+    check_text(path, before, after)
+
+
+def is_blank(text: str) -> bool:
+    return all(c.isspace() or unicodedata.category(c) == "Cf" or _INVISIBLE.match(c) for c in text)
 
 
 def check_secrets_stay_hidden(before: str, after: str) -> None:
@@ -102,6 +114,11 @@ def check_secrets_stay_hidden(before: str, after: str) -> None:
 def check_helper_deletes(path: str) -> None:
     if (kind := kind_of(path)) != "memory":
         raise Denied(f"write.{kind}", path=path)
+
+
+def _check_size(path: str, text: str, limit: int) -> None:
+    if (size := len(text.encode(errors="replace"))) > limit:
+        raise Denied("write.too_large", path=path, size=size, limit=limit)
 
 
 def _below(folder: Path, absolute: str) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import os
 import stat
 import time
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -23,25 +24,34 @@ class Files:
         self._scope, self._seconds = scope, seconds
         self._scanned: dict[tuple[int, ...], str | None] = {}
 
-    def text(self, path: Path, given: str) -> tuple[str, bool]:
-        """A checked file's text with secrets redacted, and whether it held any."""
+    def data(self, path: Path, given: str) -> bytes:
+        """A checked file's bytes, cut just after `MAX_FILE`."""
         flags = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
         try:
             with open(path, "rb", opener=lambda name, _: os.open(name, flags)) as file:
                 status = os.fstat(file.fileno())
                 if not stat.S_ISREG(status.st_mode) or status.st_nlink > 1 or os.path.realpath(path) != str(path):
                     raise Denied("read.not_plain", path=given)
-                data = file.read(MAX_FILE + 1)
+                return file.read(MAX_FILE + 1)
         except OSError as error:
             raise Denied("read.failed", path=given, cause=error.strerror) from None
-        if b"\0" in data:
-            raise Denied("read.binary", path=given)
-        if len(data) > MAX_FILE:
-            raise Denied("read.too_large", path=given, limit=MAX_FILE)
+
+    def redacted(self, data: bytes) -> str:
+        """The same bytes are scanned once in a run."""
         text, key = data.decode(errors="surrogateescape"), (len(data), hash(data))
         if key not in self._scanned:
             self._scanned[key] = None if (hidden := redact(text)) == text else hidden
-        return self._scanned[key] or text, self._scanned[key] is not None
+        return self._scanned[key] or text
+
+    def text(self, path: Path, given: str, max_binary: int = 0) -> tuple[str, bool]:
+        """A checked file's text with secrets redacted, and whether it held any."""
+        data = self.data(path, given)
+        if b"\0" in data and (len(data) > max_binary or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))):
+            raise Denied("read.binary", path=given)
+        if len(data) > MAX_FILE:
+            raise Denied("read.too_large", path=given, limit=MAX_FILE)
+        text = self.redacted(data)
+        return text, text.encode(errors="surrogateescape") != data
 
     def read(self, path: str, line: int = 1) -> str:
         text, _ = self.text(self._scope.content(path, self._scope.start), path)

@@ -23,6 +23,7 @@ LIBRARIES = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store", "/etc/ld.so.cache"),
     *("/etc/localtime", "/usr/share/zoneinfo", "/etc/magic", "/usr/share/file", "/usr/share/misc", "/dev/urandom"),
 )
+LOCALES = "/usr/lib/locale"  # unless it may open these folders, a program takes UTF-8 text for bytes
 LOADERS = ("/lib*/ld-*.so*", "/nix/store/*-glibc-*/lib/ld-*.so*")
 
 REFUSED_CALLS = """
@@ -59,7 +60,7 @@ def _from_a_new_thread(job: Job, stdin: IO[bytes] | None) -> "Popen[bytes]":
 def _confine_and_start(job: Job, stdin: IO[bytes] | None) -> "Popen[bytes]":
     program = os.path.realpath(job.argv[0])
     grants = [(path, AccessFS.READ_FILE) for path in (*_libraries(program), *map(str, job.reads))]
-    grants += [(str(path), AccessFS.READ_DIR) for path in job.lists]
+    grants += [(str(path), AccessFS.READ_DIR) for path in (*job.lists, LOCALES)]
     grants += [(path, AccessFS.READ_FILE | AccessFS.EXECUTE) for path in (program, *_loaders())]
     grants += [("/dev/null", AccessFS.READ_FILE | AccessFS.WRITE_FILE)]
     with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as ruleset:

@@ -12,7 +12,7 @@ from ..memory.topic import carry_fields, parse, quote_risky_values
 from ..policies.quotes import find_quote
 from ..policies.secrets import redact
 from ..policies.verdict import Denied
-from ..policies.writes import check_secrets_stay_hidden, check_text, kind_of
+from ..policies.writes import check_helper_text, check_secrets_stay_hidden, is_blank, kind_of
 from ..settings.messages import say
 
 MAX_LISTED = 100
@@ -44,18 +44,22 @@ class MemoryTools:
 
     def write(self, path: str, content: str, quote: str = "") -> str:
         path = self._draft.path(path)
-        check_text(path, self._draft.base.files.get(path, ""), content)
+        if is_blank(content):
+            raise Denied("write.empty", path=path)
+        check_helper_text(path, self._draft.base.files.get(path, ""), content)
         old = self._draft.files.get(path, "")
-        return self._stage(
-            path, carry_fields(old, content) if kind_of(path) == "memory" and content.strip() else content, quote
-        )
+        return self._stage(path, carry_fields(old, content) if kind_of(path) == "memory" else content, quote)
 
     def edit(self, path: str, old: str, new: str, quote: str = "") -> str:
         text, old = self.read(path), plain(old)
         # Counted in what the helper can see, so that guessing at a hidden secret tells it nothing.
         if (count := redact(text).count(old)) != 1 or (count := text.count(old)) != 1 or not old:
             raise Denied("write.no_match", path=path, count=count)
-        return self._stage(self._draft.path(path), text.replace(old, plain(new)), quote)
+        path, text = self._draft.path(path), text.replace(old, plain(new))
+        if is_blank(text) and kind_of(path) == "memory":
+            raise Denied("write.empty", path=path)
+        check_helper_text(path, self._draft.base.files.get(path, ""), text)
+        return self._stage(path, text, quote)
 
     def delete(self, path: str, reason: str) -> str:
         path = self._draft.check_delete(path)
@@ -67,8 +71,6 @@ class MemoryTools:
     def _stage(self, path: str, text: str, quote: str) -> str:
         said = None if self._said is None else self._said[find_quote(quote, [one.typed for one in self._said])]
         old = self._draft.files.get(path, "")
-        if not text.strip() and kind_of(path) == "memory":
-            raise Denied("write.empty", path=path)
         check_secrets_stay_hidden(old, text)
         self._draft.write(path, quote_risky_values(old, text))
         if said:

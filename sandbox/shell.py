@@ -18,24 +18,26 @@ from ..memory.draft import Draft
 from ..policies.commands import CommandPolicy
 from ..policies.plan import Operand, Stage, Step
 from ..policies.programs import RULES
-from ..policies.searches import MAX_FILES, files_to_search, searched_folders
+from ..policies.searches import GLOBS, MAX_FILES, files_to_search, searched_folders
 from ..policies.secrets import redact
 from ..policies.verdict import Denied
 from ..settings.messages import say
 from .files import Files
-from .git import Git
+from .git import run_git
 from .job import Job, Wall
 from .process import MAX_OUTPUT, Result, run_job
 from .wall import find_program
 
-# The sandbox has applied these when it made the list of files, and they could misjudge a redacted copy by its name.
-_FILTERS = ("-g", "--glob", "--iglob", "--include", "--exclude-dir", "--recursive", "-r")
+MAX_BINARY = 64 * 1024
+"""Binary data is slow to scan for secrets."""
+
+# The sandbox has applied these when it made the list of files.
+_FILTERS = {"rg": GLOBS, "grep": ("-d", "-r", "--directories", "--exclude-dir", "--recursive")}
 
 
 class Shell:
     def __init__(self, policy: CommandPolicy, wall: Wall, files: Files, draft: Draft, seconds: float) -> None:
         self._policy, self._wall, self._files, self._draft, self._seconds = policy, wall, files, draft, seconds
-        self._git: Git | None = None
 
     async def run(self, command: str) -> str:
         verdict = self._policy.judge(command)
@@ -64,7 +66,7 @@ class Shell:
                 result = await self._stage(stage, flowing, copies)
             except (Denied, OSError) as problem:  # a file that is missing, binary or too large
                 result = Result(2, errors=f"{stage.rule}: {problem}\n")
-            output, errors = (redact(text.replace("\0", "")) for text in (result.output, result.errors))
+            output, errors = redact(result.output), redact(result.errors)
             flowing = errors + output if stage.errors == "merge" else output
             shown += [errors] * (stage.errors == "show")
             shown += [say("shell.overflow", limit=MAX_OUTPUT) + "\n"] * result.overflowed
@@ -79,10 +81,9 @@ class Shell:
         if program is None:
             return Result(127, errors=say("shell.not_installed", program=stage.words[0]) + "\n")
         if stage.words[0] == "git":
-            self._git = self._git or Git(program, self._wall, scope)
-            return await self._git.run(stage)
+            return await run_git(program, self._wall, scope, self._files, stage)
         if stage.stdin and stage.stdin.path:
-            stdin = self._files.text(stage.stdin.path, stage.stdin.word)[0]
+            stdin = self._files.text(stage.stdin.path, stage.stdin.word, MAX_BINARY)[0]
         inputs, rule = _Inputs(self._files, copies), RULES[stage.rule]
         argv = [program, *rule.always]
         if folders := searched_folders(stage, piped=stdin is not None):
@@ -90,18 +91,24 @@ class Shell:
             stage = await self._with_files(stage, folders, program)
             if not any(operand.role != "pattern" for operand in stage.operands):
                 return Result(1)
-            stage = replace(stage, flags=tuple(flag for flag in stage.flags if flag.name not in _FILTERS))
+            stage = replace(stage, flags=tuple(flag for flag in stage.flags if flag.name not in _FILTERS[rule.name]))
         flags = [word for flag in stage.flags for word in flag.words(inputs.word(flag.value) if flag.value else None)]
         operands = [inputs.word(operand) for operand in stage.operands]
-        argv += [*operands, *flags] if rule.style else [*flags, "--", *operands]
+        argv += [*operands, *flags] if rule.name in ("echo", "find") else [*flags, "--", *operands]
         result = await run_job(self._wall, Job(argv, stage.cwd, inputs.reads, scope.roots), stdin)
-        return replace(result, output=inputs.with_names(result.output), errors=inputs.with_names(result.errors))
+        errors = "".join(f"{rule.name}: {problem}\n" for problem in inputs.problems)
+        errors += inputs.with_names(result.errors.replace(f"{program}:", f"{rule.name}:"))
+        status = 2 if inputs.problems else result.status
+        return replace(result, status=status, output=inputs.with_names(result.output), errors=errors)
 
     async def _with_files(self, stage: Stage, folders: list[Operand], program: str) -> Stage:
         """The search with each folder replaced by its readable text files."""
         types = {}
         if stage.rule == "rg" and stage.has("-t", "--type", "-T", "--type-not"):
-            listing = await run_job(self._wall, Job([program, "--no-config", "--type-list"], stage.cwd))
+            added = [
+                word for flag in stage.flags if flag.name in ("--type-add", "--type-clear") for word in flag.words()
+            ]
+            listing = await run_job(self._wall, Job([program, "--no-config", *added, "--type-list"], stage.cwd))
             types = {
                 line.partition(": ")[0]: line.partition(": ")[2].split(", ") for line in listing.output.split("\n")
             }
@@ -142,15 +149,23 @@ class _Inputs:
         self._files, self._copies = files, copies
         self._names: dict[str, str] = {}
         self.reads: list[Path] = []
+        self.problems: list[Denied] = []
+        """Why some were given as empty files, so that the program still reads the others."""
 
     def word(self, operand: Operand) -> str:
         path = operand.path
         if path is None or operand.role == "name" or not path.is_file():
             return operand.word
         if operand.role != "measured":
-            text, had_secret = self._files.text(path, operand.word)
-            if had_secret:
-                path = Path(tempfile.mkdtemp(dir=self._copies), "copy")
+            try:
+                text, differs = self._files.text(path, operand.word, MAX_BINARY)
+            except Denied as problem:
+                if operand.role == "plain":
+                    raise
+                text, differs = "", True
+                self.problems.append(problem)
+            if differs:
+                path = Path(tempfile.mkdtemp(dir=self._copies), Path(operand.word).name)
                 path.write_bytes(text.encode(errors="surrogateescape"))
                 self._names[str(path)] = operand.word
         self.reads.append(path)

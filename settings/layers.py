@@ -4,9 +4,10 @@ The user's file may set anything. The administrator's fixes a setting or, where 
 A repository's can only narrow.
 """
 
+import difflib
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,14 @@ from .errors import InputError
 from .messages import say
 from .schema import FIELDS, OPTIONS, Settings, option
 
+# What `policy.deny_programs` can name. The rules lie in a higher room, and a test keeps this list equal to them.
+PROGRAMS = (
+    *("basename", "cat", "cd", "cmp", "comm", "cut", "date", "diff", "dirname", "du", "echo", "file", "find", "grep"),
+    *("head", "ls", "nl", "printf", "pwd", "realpath", "rg", "rm", "sed", "sort", "stat", "tac", "tail", "tr", "uniq"),
+    *("wc", "git", "git blame", "git branch", "git diff", "git grep", "git log", "git ls-files", "git rev-parse"),
+    *("git show", "git status"),
+)
+
 
 @dataclass(frozen=True)
 class Loaded:
@@ -22,6 +31,8 @@ class Loaded:
     origins: dict[str, Path]
     """For each key that is not at its default, the file that decided it."""
     notes: tuple[str, ...]
+    fixed: dict[str, Any] = field(default_factory=dict)
+    """What the administrator's file says."""
 
 
 def load_settings(repository: Path | None = None) -> Loaded:
@@ -34,7 +45,7 @@ def load_settings(repository: Path | None = None) -> Loaded:
 
     for key, value in read_layer(places.user_settings()).items():
         decide(key, value, places.user_settings())
-    for key, value in read_layer(places.admin_settings()).items():
+    for key, value in (fixed := read_layer(places.admin_settings())).items():
         narrow = OPTIONS[key].narrow
         if narrow is None or key not in origins:
             decide(key, value, places.admin_settings())
@@ -50,11 +61,24 @@ def load_settings(repository: Path | None = None) -> Loaded:
                 decide(key, stricter, file)
             elif value != values[key] and not (narrow and isinstance(value, tuple)):
                 notes.append(say("settings.repository_cannot", key=key, file=file))
-    return Loaded(Settings(**{FIELDS[key]: value for key, value in values.items()}), origins, tuple(notes))
+    notes += [
+        say("policy.idle_pattern", pattern=p) for p in values["policy.deny_read"] if p.startswith(("!", "#", "~/"))
+    ]
+    return Loaded(Settings(**{FIELDS[key]: value for key, value in values.items()}), origins, tuple(notes), fixed)
 
 
 def read_layer(file: Path) -> dict[str, Any]:
-    return {key: option(key, file).accept(value, file) for key, value in _flatten(_parse(file))}
+    return {key: accept(key, value, file) for key, value in _flatten(_parse(file))}
+
+
+def accept(key: str, value: object, where: object) -> Any:
+    """The value as `Settings` holds it. A misspelt program would deny nothing, so it is an error too."""
+    accepted = option(key, where).accept(value, where)
+    for name in accepted if key == "policy.deny_programs" else ():
+        if name not in PROGRAMS:
+            close = difflib.get_close_matches(name.lower(), PROGRAMS, n=1, cutoff=0)[0]
+            raise InputError("policy.unknown_program", name=name, where=where, close=close)
+    return accepted
 
 
 def configured_language() -> str:

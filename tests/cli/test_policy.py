@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dreamward.sandbox.job import Wall
-from support.cage import needs_wall
+from support.cage import Cage, needs_wall
 from support.world import token, tree, write
 
 
@@ -93,3 +93,22 @@ def test_scan_names_file_and_line_and_never_the_value(world):
     ]
     outcome = world.cli("policy", "scan", "--strict")
     assert (outcome.code, "a.md:2" in outcome.out, token() in outcome.out) == (1, True, False)
+
+
+@pytest.mark.parametrize(("path", "content", "rule"), [
+    ("a.md",              "Fine.",          "write.allowed"),
+    ("a.md",              "",               "write.empty"),
+    ("a.md",              "\ufeff \u200b",  "write.empty"),
+    ("MEMORY.md",         "\n",             "write.empty"),
+    ("../a.md",           "",               "write.outside"),
+    ("MEMORY.md",         "- a\n" * 100,    "write.allowed"),
+    ("MEMORY.md",         "- a\n" * 30_000, "write.too_large"),
+    ("MEMORY-part-2.md",  "- a\n" * 30_000, "write.too_large"),
+    ("team/memory.md",    "- a\n" * 30_000, "write.too_large"),
+], ids=range(9))  # fmt: skip
+def test_a_write_gets_the_verdict_that_the_tool_gives(world, path, content, rule):
+    line = json.dumps({"path": path, "content": content}).encode()
+    assert world.cli("policy", "check", "--batch", stdin=line).json["rule"] == rule
+    cage = Cage(world)
+    cage("memory_write", path=path, content=content)
+    assert (cage.rule or "write.allowed") == rule

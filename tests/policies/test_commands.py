@@ -2,7 +2,7 @@ import shutil
 import subprocess
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from dreamward.policies.commands import CommandPolicy
@@ -97,9 +97,34 @@ def test_every_rule_has_examples_of_both_kinds():
     ("cd {memory} && git log",              "shell.git_outside"),
     ("git show HEAD:src/../.env",           "read.credential"),
     ("git show HEAD:build/out.txt",         "read.ignored"),
-    ("git log -p -- ':(top).env'",          "shell.git_object"),
+    ("git log -p -- ':(top).env'",          "read.credential"),
     ("git log --pretty=mine",               "shell.value"),  # an alias from the repository's config
     ("git log --format='% G?'",             "shell.value"),
+    ("echo if a=b 2 - done",                "shell.reads"),
+    ("ls 2>&-",                             "shell.redirection"),
+    ("ls 2>&1x",                            "shell.redirection"),
+    ("cat 0< README.md",                    "shell.reads"),
+    ("git blame ':!x/../.env'",             "shell.git_object"),
+    ("git blame -- ':^x/../.env'",          "shell.git_object"),
+    ("git diff -- ':!../outside/x' src",    "read.outside"),
+    ("git log -p ':(exclude)out/x'",        "read.outside"),
+    ("git diff ':^../memory/old.md' src",   "shell.git_outside"),
+    ("git diff -- . ':!.env'",              "shell.reads"),
+    ("git grep x -- ':/.env'",              "read.credential"),
+    ("git grep x -- ':(icase).ENV'",        "read.credential"),
+    ("git grep x -- ':(attr:a)'",           "shell.git_object"),
+    ("git show 'HEAD:README.md..HEAD@{1}'", "shell.git_object"),
+    ("git show HEAD:README.md...HEAD",      "shell.git_object"),
+    ("git show HEAD:README.md..HEAD:src",   "shell.git_object"),
+    ("git show HEAD~1..HEAD:README.md",     "shell.git_object"),
+    ("git show 'HEAD:.env^!'",              "shell.git_object"),
+    ("git show :0:README.md",               "shell.git_object"),
+    ("git show 'HEAD@{1}:README.md'",       "shell.reads"),
+    ("git log 'HEAD@{2026-01-01 10:00}'",   "shell.reads"),
+    ("cd build && rg KEY",                  "read.ignored"),
+    ("cd build && ls | rg out",             "shell.reads"),
+    ("grep -r KEY b*",                      "read.ignored"),  # it matches nothing else
+    ("grep -r KEY .*",                      "read.credential"),
     ("x" * 5000,                            "shell.too_long"),
 ])  # fmt: skip
 def test_the_rule_that_decides(judge, command, rule):
@@ -134,6 +159,7 @@ PIECES = st.one_of(
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=400)
 @given(st.lists(st.lists(PIECES, min_size=1, max_size=4).map("".join), min_size=1, max_size=4))
 def test_the_plans_words_are_bashs(fixture, judge, words):
+    assume(not any(word.replace("\\\n", "").startswith("#") for word in words))  # the rest would be a comment
     command = f"cd names; printf '%s\\0' x {' '.join(words)}"
     verdict = judge(command)
     if not verdict.allowed:

@@ -113,3 +113,16 @@ def test_the_project_can_be_taken_out_of_reach(world):
     cage = Cage(world, read_project=False)
     cage("read", path=str(world.project / "README.md"))
     assert cage.rule == "read.outside"
+
+
+@pytest.mark.parametrize(("memory", "read_project", "path", "rule"), [
+    ("build",  True,   "build/a.md",    ""),
+    ("build",  True,   "build/a.txt",   "read.ignored"),
+    (".ssh",   True,   ".ssh/config",   "read.credential"),
+    (".",      False,  "a.md",          ""),
+    (".",      False,  "src/app.py",    "read.not_memory"),
+])  # fmt: skip
+def test_a_memory_folder_in_the_project_opens_only_its_markdown(world, memory, read_project, path, rule):
+    write(world.project, {".gitignore": "build/"})
+    scope = Scope(world.project, world.project / memory, Settings(read_project=read_project))
+    assert scope.rule_against(world.project / path) == rule

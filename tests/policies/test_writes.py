@@ -102,6 +102,14 @@ def test_what_may_be_written(cage, content, rule):
     assert cage.draft.files.get("new.md") == (None if rule else content)
 
 
+@pytest.mark.parametrize(("added", "rule"), [(100, ""), (5000, "write.too_large")])
+def test_an_index_that_is_over_the_limit_grows_only_a_little(world, added, rule):
+    write(world.memory, {"MEMORY.md": "# Index\n" + "- a\n" * 30_000})
+    cage = Cage(world)
+    cage("memory_edit", path="MEMORY.md", old="# Index", new="# Index " + "x" * added)
+    assert cage.rule == rule
+
+
 def test_two_edits_cannot_assemble_a_secret(cage):
     cage("memory_write", path="a.md", content=f"See {token()[:9]} HERE")
     cage("memory_edit", path="a.md", old=" HERE", new=token()[9:])

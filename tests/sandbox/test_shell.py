@@ -1,12 +1,11 @@
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from dreamward.policies.programs import RULES
-from support.cage import Cage, needs_wall
+from support.cage import Cage, as_bash, needs_wall
 from support.world import World, lines_of, token, tree, write
 
 pytestmark = needs_wall
@@ -36,17 +35,7 @@ def test_an_allowed_command_prints_what_bash_prints_and_changes_nothing(fixture,
     assert (cage.rule, tree(fixture.root)) == ("", before)
     assert not any(word in shown for word in ("CANARY", "denied", "not permitted", "fatal", "error:", "usage")), shown
     if "rm " not in command and not any(part in command for part in NOT_COMPARABLE):
-        environment = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8", "GIT_OPTIONAL_LOCKS": "0"}
-        bash = subprocess.run(
-            ["bash", "-c", fixture.filled_in(command)],
-            cwd=fixture.project,
-            env=environment,
-            capture_output=True,
-            text=True,
-            stdin=subprocess.DEVNULL,
-        )
-        status = f"[exit status {bash.returncode}]" if bash.returncode else ""
-        assert shown.split() == (bash.stderr + bash.stdout + " " + status).split()
+        assert shown.split() == as_bash(fixture.filled_in(command), fixture.project).split()
 
 
 @pytest.mark.parametrize(("command", "shown"), [
@@ -89,6 +78,39 @@ def test_no_program_can_disguise_a_secret(world, cage, command):
     assert "copy" not in shown
 
 
+@pytest.mark.parametrize("command", [
+    "tail +2 README.md", "cat README.md | tail +2", "grep PNG logo.png README.md", "grep -c Demo logo.png README.md",
+    "cmp logo.png README.md", "diff logo.png README.md", "head -c 4 logo.png | wc -c", "cat -v logo.png",
+    "wc -l src/*", "cat src/*", "grep -n TODO src/*", "file src/*", "grep -r TODO src/*", "git log --oneline -- src/*",
+    "grep -r --exclude-dir=src TODO README.md src", "grep -r --include='*.py' TODO README.md src",
+    "grep -d recurse TODO src", "grep -d skip TODO src/*", "find -P src -name '*.py' -print0 | tr '\\0' ' '",
+    "printf -- '- %s\\n' a", "rg -g '!src' TODO", "rg -g '!src/**' TODO .", "rg --max-filesize 22 TODO",
+    "rg --type-add 'x:*.md' -tx TODO", "rg --version", "uniq -1 README.md",
+    "echo 中文é | wc -m", "echo 中É | grep -io '.é'",
+])  # fmt: skip
+def test_odd_operands_give_what_they_give_under_bash(world, cage, command):
+    if not shutil.which(command.split()[0]):
+        pytest.skip("not installed")
+    write(world.project, {"logo.png": b"\x89PNG\0\1", "src/__pycache__/a.pyc": "CANARY", "src/.gitignore": "__py*/"})
+    assert cage.shell(command).split() == as_bash(command, world.project).split()
+
+
+@pytest.mark.parametrize("command", ["grep -r . src/*", "rg . src/*", "cat src/*", "head src/*/../*"])
+def test_a_wildcard_does_not_open_an_ignored_folder(world, cage, command):
+    write(world.project, {"src/__pycache__/a.txt": "CANARY", "src/.gitignore": "__py*/"})
+    assert "CANARY" not in cage.shell(command)
+    assert cage.rule == ""
+
+
+@pytest.mark.parametrize("data", [
+    b"\0" + token().encode(), token().encode("utf-16"), token().encode("utf-16-be"), b"\0" * 70_000 + token().encode(),
+], ids=["binary", "marked", "wide", "large"])  # fmt: skip
+def test_a_binary_operand_hides_no_secret_and_stops_no_other(world, cage, data):
+    write(world.project, {"data.bin": data})
+    shown = cage.shell("cat data.bin README.md | tr -d '\\0_'")
+    assert ("Demo" in shown, token()[8:20] in shown) == (True, False)
+
+
 def test_a_redacted_copy_shows_under_its_files_name(world, cage):
     write(world.project, {"src/config.py": f"key = '{token()}'\n"})
     assert cage.shell("grep -rn key src --include='*.py'").startswith("src/config.py:1:key = '[REDACTED:")
@@ -103,7 +125,7 @@ def test_a_program_is_never_taken_from_the_project(world, cage, monkeypatch):
 
 
 def test_output_is_capped(cage):
-    assert "output passed" in cage.shell("printf '%999999999s'")
+    assert "output passed" in cage.shell("printf '%9999999s'")
 
 
 def test_a_command_that_hangs_is_ended(world):

@@ -1,8 +1,9 @@
 import pytest
 
+from dreamward.policies.programs import RULES
 from dreamward.settings import places
-from dreamward.settings.layers import load_settings
-from support.world import MODEL, RULE, write
+from dreamward.settings.layers import PROGRAMS, load_settings
+from support.world import MODEL, RULE, git, run_cli, write
 
 
 @pytest.mark.parametrize(("admin", "user", "repository", "key", "value"), [
@@ -46,6 +47,8 @@ def test_a_repositorys_settings_cannot_be_a_link(world):
     ("[limits]\nrequests = 0",           "limits.requests"),
     ("policy.deny_read = 'a'",           "policy.deny_read"),
     ("policy.deny_read = [1]",           "policy.deny_read"),
+    ("policy.deny_programs = ['gti']",   "the nearest is git"),
+    ("policy.deny_programs = ['curl']",  "'curl'"),
     ("memory.directory = 'relative'",    "absolute path"),
     ("language = 'fr'",                  "auto, en, zh"),
     ("model = ",                         "not valid TOML"),
@@ -95,3 +98,59 @@ def test_an_administrator_fixes_models_and_endpoints(world, model):
     assert model.requests == []
     places.admin_settings().write_text(f"policy.allowed_endpoints = ['{model.url}']")
     assert world.json("extract", transcript, *MODEL)["status"] == "unchanged"
+
+
+def test_the_programs_that_can_be_denied_are_those_of_the_rules():
+    assert set(PROGRAMS) == {*RULES, "git"}
+
+
+def test_a_pattern_that_hides_nothing_is_named(world):
+    world.settings("policy.deny_read = ['!legal/']")
+    assert "hides nothing" in world.cli("status").out
+
+
+LEGAL, CLOSED = "policy.deny_read = ['/docs/legal/']", "policy.read_project = false"
+FIXED = CLOSED + "\nmemory.directory = '{memory}'"
+
+
+@pytest.mark.parametrize(("admin", "user", "project", "memory", "answer"), [
+    ("",      "",                                    "project",            "memory",             "shell.reads"),
+    (LEGAL,   "",                                    "project",            "memory",             "read.denied"),
+    (LEGAL,   "",                                    "project",            "project/docs/legal", "deny_read hides"),
+    (LEGAL,   "",                                    "project",            "project/docs",       "deny_read hides"),
+    (LEGAL,   "",                                    "outside",            "project",            "deny_read hides"),
+    (LEGAL,   "",                                    "project",            "project/.notes",     "read.denied"),
+    (LEGAL,   "memory.root_markers = ['terms.md']",  "project/docs/legal", "memory",             "read.denied"),
+    (LEGAL,   "memory.root_markers = []",            "project/docs",       "memory",             "read.denied"),
+    (LEGAL,   "memory.root_markers = ['outside']",   "project",            "memory",             "read.denied"),
+    ("",      LEGAL,                                 "project",            "project/docs",       "deny_read hides"),
+    ("",      LEGAL + "\nmemory.root_markers = []",  "project/docs",       "memory",             "read.denied"),
+    (CLOSED,  "",                                    "project",            "memory",             "read.outside"),
+    (CLOSED,  "",                                    "project",            "project",            "overlaps"),
+    (CLOSED,  "",                                    "project",            "project/docs",       "overlaps"),
+    (CLOSED,  "",                                    "project",            ".",                  "overlaps"),
+    (CLOSED,  "memory.root_markers = []",            "project/src",        "project/docs",       "overlaps"),
+    (FIXED,   "",                                    "outside",            "project",            "fixes the memory"),
+    (FIXED,   "",                                    "project",            "memory",             "read.outside"),
+])  # fmt: skip
+def test_the_choice_of_folders_widens_no_limit_on_reading(world, admin, user, project, memory, answer):
+    git(world.project, "init")
+    write(world.project, {"docs/legal/terms.md": "Terms.", "src/app.py": ""})
+    places.admin_settings().write_text(world.filled_in(admin))
+    world.settings(user)
+    where = ["--project", world.root / project, "--memory-dir", world.root / memory]
+    outcome = run_cli("policy", "check", *where, "--", f"cat {world.project}/docs/legal/terms.md")
+    assert answer in outcome.out + outcome.err
+
+
+def test_no_model_is_sent_a_memory_folder_that_is_denied(world, model):
+    write(world.project, {"docs/legal/terms.md": "Terms."})
+    places.admin_settings().write_text(LEGAL)
+    outcome = run_cli("dream", "--project", world.project, "--memory-dir", world.project / "docs", *MODEL)
+    assert ("deny_read hides" in outcome.err, model.requests) == (True, [])
+
+
+def test_an_administrators_pattern_spares_our_own_memory_folders(world):
+    places.admin_settings().write_text("policy.deny_read = ['*.md', 'projects/']")
+    memory = run_cli("status", "--project", world.project, "--json").json["memory_dir"]
+    assert run_cli("policy", "check", "--project", world.project, "--", f"cat {memory}/MEMORY.md").code == 0

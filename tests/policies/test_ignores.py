@@ -1,0 +1,115 @@
+"""Our reading of the ignore rules, against git's own."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from dreamward.policies.reads import Scope
+from dreamward.settings.schema import Settings
+from support.world import git, write
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs names that differ only in case")
+
+FILES = ["a", "B", "1.log", "x.log", "é", "a b", "c ", "#a", "!a", "[a", "ab/a", "ab/b/a", "ab/b/1", "b/ab/x.log"]
+
+
+@pytest.fixture
+def project(world):
+    git(world.project, "init")
+    write(world.project, dict.fromkeys(FILES, ""))
+    return world.project
+
+
+def readable(world, project=None):
+    scope = Scope(project or world.project, world.memory, Settings())
+    return {path.relative_to(scope.project).as_posix() for path in scope.walk(scope.project)}
+
+
+def not_ignored(project):
+    return set(git(project, "ls-files", "-oz", "--exclude-standard").split("\0")) - {""}
+
+
+@pytest.mark.parametrize("files", [
+    {".gitignore": "*.log", "b/.gitignore": "!*/"},
+    {".gitignore": "*\n!*/\n!*.log"},
+    {".gitignore": "ab/\n!ab/a"},
+    {".gitignore": "a\n!ab/"},
+    {".gitignore": "ab/**\n!ab/b/\n!**/1"},
+    {".gitignore": "[[:digit:]].log\n[[:upper:]]"},
+    {".gitignore": "[[:nothing:]]\n[a\na\\"},
+    {".gitignore": "c\\ \n\\#a\n\\!a\nB  "},
+    {".gitignore": "?"},
+    {".gitignore": "\ufeffa\r\nB\x0c1.log\r\n"},
+    {".gitignore": "!a", ".git/info/exclude": "a\nB"},
+], ids=ascii)  # fmt: skip
+def test_patterns(world, project, files):
+    write(project, files)
+    assert readable(world) == not_ignored(project)
+
+
+NAMES = st.sampled_from(["a", "b", "ab", "*", "**", "?", "a*", "*b", "*.log", "[a-b]", "[!a]", "[b-a]", "[[:digit:]]*"])
+LINES = st.tuples(
+    st.sampled_from(["", "", "!", "/", "!/"]),
+    st.lists(NAMES, min_size=1, max_size=3).map("/".join),
+    st.sampled_from(["", "/"]),
+).map("".join)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=300)
+@given(st.lists(LINES, max_size=4), st.lists(LINES, max_size=2))
+def test_generated_patterns(world, project, top, nested):
+    write(project, {".gitignore": "\n".join(top), "ab/.gitignore": "\n".join(nested)})
+    assert readable(world) == not_ignored(project)
+
+
+SET = "[core]\nexcludesfile = ~/mine\n"
+
+
+@pytest.mark.parametrize(("files", "is_ignored"), [
+    ({".gitconfig": "[core]\n\texcludesFile = ~/mine  # a note\n"},                          True),
+    ({".gitconfig": '[CORE] excludesfile = "~/mi"\\\nne ; a note\n'},                        True),
+    ({".gitconfig": "[include]\npath = one\n", "one": "[include]\npath = ~/inc"},            True),
+    ({".gitconfig": '[includeIf "gitdir:project/"]\npath = inc'},                            True),
+    ({".gitconfig": '[includeIf "gitdir/i:{project}/.GIT"]\npath = inc'},                    True),
+    ({".gitconfig": '[includeIf "gitdir:~/other/"]\npath = inc'},                            False),
+    ({".gitconfig": '[includeIf "onbranch:m*"]\npath = inc'},                                True),
+    ({".gitconfig": '[includeIf "onbranch:other"]\npath = inc'},                             False),
+    ({".gitconfig": '[includeIf "hasconfig:remote.*.url:https://a.test/**"]\npath = inc'},   True),
+    ({".gitconfig": '[includeIf "hasconfig:remote.*.url:https://b.test/**"]\npath = inc'},   False),
+    ({".gitconfig": SET + "excludesfile = ~/none"},                                          False),
+    ({".gitconfig": "[other]\nexcludesfile = ~/mine\n[core]\n# excludesfile = ~/mine"},      False),
+    ({".config/git/config": SET},                                                            True),
+    ({".config/git/ignore": "B"},                                                            True),
+    ({".config/git/ignore": "B", ".gitconfig": "[core]\nexcludesfile = ~/none"},             False),
+    ({".config/git/ignore": "b", ".gitconfig": "[core]\nignorecase"},                        True),
+], ids=ascii)  # fmt: skip
+def test_the_users_exclude_file(world, project, files, is_ignored):
+    git(project, "remote", "add", "origin", "https://a.test/team/x.git")
+    write(Path.home(), {"mine": "B", "inc": SET} | {name: world.filled_in(text) for name, text in files.items()})
+    assert readable(world) == not_ignored(project)
+    assert ("B" not in readable(world)) == is_ignored
+
+
+def test_a_project_below_the_top_keeps_the_checkouts_rules(world, project):
+    write(project, {".gitignore": "/ab/b/1"})
+    assert readable(world, project / "ab") == not_ignored(project / "ab") == {"a", "b/a"}
+
+
+@pytest.mark.parametrize(("rules", "is_readable"), [
+    ("*a" * 14 + "*b", True), ("*a" * 2000 + "*[b]", True), ("**/" * 500 + "[b]", True), ("**/*a*/" * 30 + "[b]", True),
+    ("[" * 500_000, True), ("".join(f"name-{n}*\n" for n in range(50_000)), True),
+    ("# too long to read whole\n" * 50_000, False),
+], ids=range(7))  # fmt: skip
+def test_no_rules_hang_the_checker(world, rules, is_readable):
+    write(world.project, {".gitignore": rules, ".git/HEAD": "", ".git/config": "[include]\n" + "path = config\n" * 9})
+    path = world.project.joinpath(*["a" * 200] * (2 if len(rules) > 10_000 else 40))
+    assert Scope(world.project, world.memory, Settings()).rule_against(path) == ("" if is_readable else "read.ignored")
+
+
+@pytest.mark.parametrize("path", ["credentials/id_rsa", "credentials/.env", ".env", "tls.key"])
+def test_no_ignore_rule_opens_a_credential_file(world, path):
+    write(world.project, {".gitignore": f"!credentials/\n!{path}\n!*"})
+    assert Scope(world.project, world.memory, Settings()).rule_against(world.project / path) == "read.credential"
