@@ -2,7 +2,16 @@
 
 import os
 import sqlite3
+from collections.abc import Callable
 
+TYPE_CHECKING = False  # importing typing would cost the hook a third of an interpreter's start
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Result = TypeVar("Result")
+
+PATIENCE = 10.0
+"""How many seconds anything but a hook waits for a lock."""
 FOLDER = "search"
 """Below a memory's state. All that search derives is in it."""
 
@@ -32,14 +41,32 @@ def connect(state: str | None, name: str, schema: str, version: int, wait: float
     return database
 
 
+def writing(database: sqlite3.Connection) -> sqlite3.Connection:
+    """For a `with`, which commits or rolls back."""
+    database.execute("BEGIN IMMEDIATE")
+    return database
+
+
+def retried(state: str | None, name: str, work: "Callable[[str | None], Result]") -> "Result":
+    """Do `work` with the file; if that fails, with a new one; and if that cannot be had, with no state at all."""
+    for _ in range(2 if state else 0):
+        try:
+            return work(state)
+        except (sqlite3.DatabaseError, OSError, UnicodeError) as error:
+            if is_busy(error) or not _discard(str(state), name):
+                break
+    return work(None)
+
+
 def is_busy(error: Exception) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
-def discard(state: str, name: str) -> None:
-    for ending in ("-journal", ""):
-        file = os.path.join(state, FOLDER, name + ending)
-        if os.path.isdir(file) and not os.path.islink(file):
-            os.rmdir(file)
-        elif os.path.lexists(file):
-            os.unlink(file)
+def _discard(state: str, name: str) -> bool:
+    try:
+        for file in (os.path.join(state, FOLDER, name + ending) for ending in ("-journal", "")):
+            if os.path.lexists(file):
+                os.unlink(file)
+    except OSError:
+        return False
+    return True

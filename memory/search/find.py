@@ -1,13 +1,18 @@
-"""Searching a memory folder."""
+"""Searching a memory folder, and keeping or removing what is derived for that."""
 
+import os
 import shutil
-import sqlite3
 from dataclasses import dataclass, field
 
+from ...settings.errors import DreamwardError, InputError
+from ...settings.messages import say
 from ..store import Memory
-from . import cache
+from . import cache, ranking
 from .index import NAME, Index
-from .keyword import terms_in
+from .listing import listing
+from .passages import snippet
+
+MODES = ("keyword", "semantic", "deep")
 
 
 @dataclass(frozen=True)
@@ -21,29 +26,63 @@ class Hit:
 @dataclass
 class Found:
     hits: list[Hit] = field(default_factory=list)
+    """Best first, and without secrets."""
     notes: list[str] = field(default_factory=list)
+    """What was missing, and how to get it."""
 
 
 def search(memory: Memory, query: str, mode: str = "keyword", limit: int = 5) -> Found:
-    with _index(memory) as index:
-        best = [(index.entry(number), score) for number, score in index.best(terms_in(index, query), limit)]
-    return Found([Hit(e.path, score, e.description, e.body[:200]) for e, score in best if e])
+    if mode not in MODES:
+        raise InputError("search.bad_mode", mode=mode, modes=", ".join(MODES))
+
+    def run(state: str | None) -> Found:
+        notes = [] if state else [say("search.not_kept", folder=memory.state / cache.FOLDER)]
+        with _open(memory, state) as index:
+            index.catch_up()
+            best = _ranked(index, query, mode, max(limit, 0), notes)
+        words = query[: ranking.QUERY_CHARACTERS]
+        return Found(
+            [Hit(r.entry.path, round(r.score, 4), r.entry.description, snippet(r.text, words)) for r in best], notes
+        )
+
+    return cache.retried(str(memory.state), NAME, run)
 
 
 def refresh(memory: Memory) -> None:
-    with _index(memory):
-        pass
+    """Bring the keyword index up to date. It downloads nothing, and leaves the vectors to the search that needs them."""
+
+    def run(state: str | None) -> None:
+        if state:
+            with _open(memory, state) as index:
+                index.catch_up()
+
+    cache.retried(str(memory.state), NAME, run)
 
 
 def erase(memory: Memory) -> None:
-    shutil.rmtree(memory.state / cache.FOLDER, ignore_errors=True)
+    """Remove the index and the vectors. The next search begins them afresh."""
+    if (folder := memory.state / cache.FOLDER).is_symlink() or folder.is_file():
+        folder.unlink()
+    elif os.path.lexists(folder):
+        shutil.rmtree(folder)
 
 
-def _index(memory: Memory) -> Index:
+def _open(memory: Memory, state: str | None) -> Index:
     try:
-        index = Index(str(memory.folder), str(memory.state), 10)
-    except sqlite3.DatabaseError:
-        cache.discard(str(memory.state), NAME)
-        index = Index(str(memory.folder), str(memory.state), 10)
-    index.catch_up()
-    return index
+        files = listing(str(memory.folder))
+    except OSError as error:
+        raise DreamwardError("memory.unreadable_folder", folder=memory.folder, cause=error.strerror) from None
+    return Index(str(memory.folder), files, state, cache.PATIENCE)
+
+
+def _ranked(index: Index, query: str, mode: str, limit: int, notes: list[str]) -> list[ranking.Ranked]:
+    try:
+        if mode == "semantic":
+            return ranking.semantic(index, query, limit)
+        if mode == "deep":
+            return ranking.deep(index, query, limit, notes)
+    except ImportError as error:
+        notes.append(f"{say('search.by_keyword')} {say('search.no_extra', package=error.name or error)}")
+    except DreamwardError as error:
+        notes.append(f"{say('search.by_keyword')} {error}")
+    return ranking.keyword(index, query, limit)

@@ -4,23 +4,25 @@ import os
 import sqlite3
 
 from . import cache
-from .listing import fingerprint, listing
+from .listing import Stamp, fingerprint
 
 NAME = "index.db"
-FORMAT = 1
+FORMAT = 2
 FIELDS = {"title": 2.0, "description": 2.0, "body": 1.0, "marks": 2.0}
 """How much a word counts in each part of a file."""
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS files (
-    id INTEGER PRIMARY KEY, name BLOB UNIQUE NOT NULL, stamp INTEGER NOT NULL, settled INTEGER NOT NULL,
-    digest TEXT NOT NULL);
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE NOT NULL, stamp INTEGER NOT NULL, settled INTEGER NOT NULL,
+    digest TEXT NOT NULL, is_foreign INTEGER);
 CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, path TEXT, kind TEXT, title TEXT, description TEXT, body TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5({", ".join(FIELDS)}, tokenize=ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS holders USING fts5vocab(terms, row);
 CREATE TABLE IF NOT EXISTS lexicon (stem TEXT PRIMARY KEY, class TEXT, kin TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS grammar (word TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS covered (fingerprint TEXT);
 """
+_BM25 = f"bm25(terms, {', '.join(map(str, FIELDS.values()))})"
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _RULES = ("policies/secrets.toml", "policies/secret_values.toml", "memory/search/lexicon.toml")
 """What the index holds depends on these, so a release that changes one begins it afresh."""
@@ -35,9 +37,9 @@ class Entry:
 
 
 class Index:
-    def __init__(self, folder: str, state: str | None, wait: float) -> None:
-        self.folder = os.path.realpath(folder)
-        self.files = listing(self.folder)
+    def __init__(self, folder: str, files: dict[str, Stamp], state: str | None, wait: float) -> None:
+        """`files` is the listing of the real `folder`."""
+        self.folder, self.files, self.state = folder, files, state
         sizes = tuple(os.path.getsize(os.path.join(_PACKAGE, name)) for name in _RULES)
         self.database = cache.connect(state, NAME, _SCHEMA, hash((FORMAT, *sizes)) % 2**30 + 1, wait)
 
@@ -57,19 +59,33 @@ class Index:
             except sqlite3.OperationalError as error:
                 if seconds is None or not cache.is_busy(error):
                     raise
-        self.database.execute("BEGIN")  # all that is read from here on is of one moment
 
-    def best(self, terms: list[str], most: int) -> list[tuple[int, float]]:
-        """The files that hold any of the terms, with their BM25 scores, best first."""
-        weights = ", ".join(map(str, FIELDS.values()))
-        query = f"SELECT rowid, -bm25(terms, {weights}) AS score FROM terms(?) ORDER BY score DESC, rowid LIMIT ?"
+    def size(self) -> int:
+        return int(self.database.execute("SELECT count(*) FROM terms_docsize").fetchone()[0])
+
+    def best(self, terms: list[str], most: int) -> list[int]:
+        """The files that hold any of the terms, best first."""
+        query = f"SELECT rowid FROM terms(?) ORDER BY {_BM25}, rowid LIMIT ?"
         either = " OR ".join(f'"{term}"' for term in terms)
-        return self.database.execute(query, (either, most)).fetchall() if terms else []
+        return [number for (number,) in self.database.execute(query, (either, most))] if terms else []
+
+    def scores(self, match: str) -> list[tuple[int, float]]:
+        """FTS5's BM25 score of each file that matches."""
+        return self.database.execute(f"SELECT rowid, -{_BM25} FROM terms(?)", (match,)).fetchall()
 
     def holders(self, terms: list[str]) -> dict[str, int]:
         """How many files hold each term, for those that some file holds."""
-        query = f"SELECT term, doc FROM holders WHERE term IN ({','.join('?' * len(terms))})"
-        return dict(self.database.execute(query, terms))
+        return dict(self.rows("SELECT term, doc FROM holders WHERE term", terms))
+
+    def rows(self, query: str, keys: list[str]) -> sqlite3.Cursor:
+        """Run a query that ends in the name of a column, for the rows that have one of `keys` there."""
+        return self.database.execute(f"{query} IN ({','.join('?' * len(keys))})", keys)
+
+    def terms_of(self, number: int) -> tuple[set[str], set[str]]:
+        """Those of a file's name, description and marks, and those of its body."""
+        query = "SELECT title || ' ' || description || ' ' || marks, body FROM terms WHERE rowid = ?"
+        head, body = self.database.execute(query, (number,)).fetchone() or ("", "")
+        return set(head.split()), set(body.split())
 
     def entry(self, number: int) -> Entry | None:
         """None for a file that has changed or gone since it was indexed."""

@@ -7,7 +7,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from . import cache
 from .listing import Stamp, fingerprint
+from .passages import is_foreign
 from .words import pairs, runs
 
 BATCH = 200
@@ -25,9 +27,9 @@ def update(
         for name in known.keys() - names.values():
             _remove(database, name)
         if not database.execute("SELECT 1 FROM lexicon").fetchone():
-            from .lexicon import rows
+            from .lexicon import copy_into
 
-            database.executemany("INSERT INTO lexicon VALUES (?, ?, ?)", rows())
+            copy_into(database)
     left = len(due)
     if seconds is not None:
         due = [path for path in due if files[path][2] <= HURRIED_BYTES]
@@ -64,8 +66,7 @@ def update(
 
 @contextmanager
 def _writing(database: sqlite3.Connection) -> Iterator[None]:
-    database.execute("BEGIN IMMEDIATE")
-    with database:
+    with cache.writing(database):
         database.execute("DELETE FROM covered")
         yield
 
@@ -84,7 +85,8 @@ def _store(database: sqlite3.Connection, row: list[object], texts: list[str] | N
         )
         return
     _remove(database, name)
-    number = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+    foreign = is_foreign(" ".join(texts[3:])[:4000]) if texts else None
+    number = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", (*row, foreign)).lastrowid
     if texts:
         database.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (number, *texts))
         query = "INSERT INTO terms (rowid, title, description, body, marks) VALUES (?, ?, ?, ?, ?)"

@@ -92,6 +92,8 @@ def stems_of(words: list[str]) -> dict[str, str]:
         database.execute("CREATE VIRTUAL TABLE said USING fts5(words, tokenize='porter ascii', content='')")
         database.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(said, instance)")
         database.execute("INSERT INTO said VALUES (?)", (" ".join(english),))
-        return stems | {english[at]: stem for at, stem in database.execute("SELECT offset, term FROM stems")}
+        for at, stem in database.execute("SELECT offset, term FROM stems"):
+            stems[english[at]] = stem[:-1] + "i" if stem[-1] == "y" else stem  # or deployment would not meet deploy
+        return stems
     finally:
         database.close()

@@ -1,0 +1,52 @@
+"""Getting a model's files from the Hugging Face hub, once."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from huggingface_hub import constants
+
+from ...settings.errors import DreamwardError
+
+
+def files_of(model: str, *names: str) -> list[str]:
+    """Where the files lie in the hub's cache. Only a missing one is asked for, and its download shows a progress bar."""
+    return [_cached(model, name) or _download(model, name) for name in names]
+
+
+@contextmanager
+def loading(model: str) -> Iterator[None]:
+    try:
+        yield
+    except (DreamwardError, ImportError):
+        raise
+    except Exception as error:  # tokenizers and onnxruntime raise nothing more exact
+        raise DreamwardError("search.damaged_model", model=model, folder=_folder(model), cause=_brief(error)) from None
+
+
+def _folder(model: str) -> str:
+    return os.path.join(constants.HF_HUB_CACHE, "--".join(["models", *model.split("/")]))
+
+
+def _cached(model: str, name: str) -> str | None:
+    """By the cache's documented layout, as importing the hub's own look-up takes longer than a search."""
+    try:
+        with open(os.path.join(_folder(model), "refs", "main"), encoding="ascii") as reference:
+            file = os.path.join(_folder(model), "snapshots", reference.read().strip(), name)
+    except (OSError, ValueError):
+        return None
+    return file if os.path.isfile(file) else None
+
+
+def _download(model: str, name: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return hf_hub_download(model, name, token=False)
+    except Exception as error:  # its HTTP client, and so the errors, differ between releases
+        cause = _brief(error.__cause__ or error)
+        raise DreamwardError("search.no_model", model=model, file=name, cause=cause) from None
+
+
+def _brief(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0][:160].rstrip(".") or type(error).__name__
