@@ -1,80 +1,61 @@
-"""Which memories bear on a prompt. A ranking always has a first place; this also says when nothing fits."""
+"""Which memories bear on a prompt. A ranking always has a first place; this also says when nothing fits.
+
+A memory's score is the weight of the prompt's words that it holds. BM25 only nominates: its scale moves with the size
+of the folder, so no threshold on it would serve both three memories and five thousand.
+"""
 
 import math
-import re
 
 from .index import Entry, Index
-from .query import Term, terms_in
+from .prompt import TELLING, Prompt
 
-TELLING = {"talk": 0.0, "general": 0.2, "everyday": 0.55, "": 1.0}
-"""How much a word of each class of the lexicon says about the subject."""
-UNLISTED_PAIR, SEAM, LONE_CHARACTER, NUMBER = 0.7, 0.2, 0.3, 0.2
-IN_BODY, BY_KIN, PASTED = 0.6, 0.7, 0.35
-"""A word counts less outside a memory's name and description, by way of another word, and in pasted output."""
-WORDINESS = 0.25
+ENOUGH, NEAR_THE_BEST = 0.5, 0.6
+IN_BODY, SHORT_BODY = 0.8, 20
+"""A word counts less outside the name and description, and less again in a body of more than so many terms."""
+BY_KIN = 0.7
+TOGETHER = 0.2
+"""What two words add that stand together in both."""
+CROWDED = 0.7
+"""How much of its weight a word loses when every file of a large folder holds it."""
+WORDINESS = 0.22
 """The more a prompt says that a memory does not, the more of it must match."""
-ENOUGH, NEAR_THE_BEST = 0.55, 0.6
 MOST_TERMS, MOST_MATCHES, CANDIDATES = 24, 1200, 24
 
-_OUTPUT = re.compile(
-    r"\s*(?:at \S+.*[:(]|File \"|Traceback|\[?\d+[-:/.]\d\d?[-:/.]\d|\[?(?:ERR|WARN|INFO|DEBUG|FAIL|PASS|FATAL|TRACE)"
-    r"|\S+:\d+[: ]|\S*(?:Error|Exception|error|warning|fatal)\S*:|npm [A-Zew]|[-=+@$>#|^]{3}|\$ |E  |\S+ \S*\.\.\.)|\s{4}|\t"
-)
 
-
-def fitting(index: Index, prompt: str) -> list[Entry]:
+def fitting(index: Index, text: str) -> list[Entry]:
     """Best first. Journals and indexes never fit."""
-    typed, pasted = _typed_and_pasted(prompt)
-    terms = terms_in(index, typed)
-    said = {term.stem for term in terms}
-    quoted = [term for term in terms_in(index, pasted) if term.stem not in said] if pasted else []
-    stems = [term.stem for term in terms + quoted]
-    known = {row[0]: row[1:] for row in index.rows("SELECT stem, class, kin FROM lexicon WHERE stem", stems)}
-    weights = _weights(terms, known) | {stem: PASTED * weight for stem, weight in _weights(quoted, known).items()}
-    kin = {stem: known[stem][1].split() for stem in weights if stem in known and stem in said}
-    holders = index.holders([*weights, *(other for others in kin.values() for other in others)])
-    rarity = {stem: 1 - math.log(count) / math.log(len(index.files) + 100) / 2 for stem, count in holders.items()}
-    mass = sum(weights.values())
-    scored = []
-    for number in index.best(_rarest(holders, weights), CANDIDATES):
-        head, body = index.terms_of(number)
-        in_body = IN_BODY * min(1, (80 / (len(body) + 1)) ** 0.3)
-        held = {stem: rare * (1 if stem in head else in_body * (stem in body)) for stem, rare in rarity.items()}
-        evidence, matched = 0.0, 0.0
-        for stem, weight in weights.items():
-            akin = [BY_KIN * held.get(other, 0) for other in kin.get(stem, ()) if other not in weights]
-            if share := max([held.get(stem, 0), *akin]):
-                evidence, matched = evidence + weight * share, matched + weight
-        scored.append((evidence / (1 + mass - matched) ** WORDINESS, number))
-    found = [(score, index.entry(number)) for score, number in sorted(scored, reverse=True) if score >= ENOUGH]
-    memories = [(score, entry) for score, entry in found if entry and entry.kind == "memory"]
-    return [entry for score, entry in memories if score >= NEAR_THE_BEST * memories[0][0]]
+    prompt = Prompt(index, text)
+    holders = index.holders([*prompt.weights, *(other for others in prompt.kin.values() for other in others)])
+    rarity = {stem: 1 - CROWDED * math.log(count, len(index.files) + 100) for stem, count in holders.items()}
+    candidates = index.best_memories(_rarest(holders, prompt.weights), CANDIDATES)
+    scores = {number: _score(prompt, rarity, *index.terms_of(number)) for number in candidates}
+    least = max(ENOUGH, NEAR_THE_BEST * max(scores.values(), default=0))
+    numbers = sorted((number for number in scores if scores[number] >= least), key=lambda number: -scores[number])
+    return list(filter(None, map(index.entry, numbers)))
 
 
-def _typed_and_pasted(prompt: str) -> tuple[str, str]:
-    typed: list[str] = []
-    pasted: list[str] = []
-    is_fenced = False
-    for line in (prompt if len(prompt) < 8000 else f"{prompt[:4000]}\n{prompt[-4000:]}").splitlines():
-        is_fenced ^= line.lstrip().startswith("```")
-        (pasted if is_fenced or _OUTPUT.match(line[:200]) else typed).append(line)
-    return "\n".join(typed), "\n".join(pasted)
-
-
-def _weights(terms: list[Term], known: dict[str, tuple[str, str]]) -> dict[str, float]:
-    weights = {term.stem: _weight(term, known) for term in terms}
-    return {stem: weight for stem, weight in weights.items() if weight}
-
-
-def _weight(term: Term, known: dict[str, tuple[str, str]]) -> float:
-    stem = term.stem
-    if term.role in ("grammar", "character"):
+def _score(prompt: Prompt, rarity: dict[str, float], head_terms: list[str], body_terms: list[str]) -> float:
+    head, body = set(head_terms), set(body_terms)
+    if prompt.is_routine and not head.issuperset(prompt.weights):
         return 0
-    if stem in known:
-        return TELLING[known[stem][0]]
-    if stem[0] >= "\u0e00":
-        return SEAM if term.role == "seam" else LONE_CHARACTER if len(stem) == 1 else UNLISTED_PAIR
-    return NUMBER if len(stem) < (4 if stem.isdigit() else 2) else 1
+    in_body = IN_BODY * min(1, (SHORT_BODY / (len(body) + 1)) ** 0.3)
+    evidence, unmatched = 0.0, 0.0
+    for stem, weight in prompt.weights.items():
+        if stem in head or (stem in body and weight > TELLING["general"]) or (stem in body and stem.isdigit()):
+            evidence += weight * rarity.get(stem, 0) * (1 if stem in head else in_body)
+            continue
+        akin = [other for other in prompt.kin.get(stem, ()) if other not in prompt.weights]
+        shares = [rarity.get(other, 0) * (1 if other in head else in_body / 2 * (other in body)) for other in akin]
+        evidence += weight * (1 - math.prod(1 - BY_KIN * share for share in shares))
+        unmatched += weight * (not any(shares))
+    in_head, in_text = _near_each_other(head_terms), _near_each_other(body_terms[:200])
+    for pair in prompt.neighbours & (in_head | in_text):
+        evidence += TOGETHER * max(rarity.get(stem, 0) for stem in pair) * (1 if pair in in_head else in_body)
+    return float(evidence / (1 + unmatched) ** WORDINESS)
+
+
+def _near_each_other(terms: list[str]) -> set[tuple[str, str]]:
+    return {pair for gap in (1, 2) for pair in zip(terms, terms[gap:], strict=False)}
 
 
 def _rarest(holders: dict[str, int], weights: dict[str, float]) -> list[str]:

@@ -16,6 +16,7 @@ CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE NOT NULL, stamp INTEGER NOT NULL, settled INTEGER NOT NULL,
     digest TEXT NOT NULL, is_foreign INTEGER);
 CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, path TEXT, kind TEXT, title TEXT, description TEXT, body TEXT);
+CREATE INDEX IF NOT EXISTS other_kinds ON texts (kind) WHERE kind != 'memory';
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5({", ".join(FIELDS)}, tokenize=ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS holders USING fts5vocab(terms, row);
 CREATE TABLE IF NOT EXISTS lexicon (stem TEXT PRIMARY KEY, class TEXT, kin TEXT) WITHOUT ROWID;
@@ -63,9 +64,10 @@ class Index:
     def size(self) -> int:
         return int(self.database.execute("SELECT count(*) FROM terms_docsize").fetchone()[0])
 
-    def best(self, terms: list[str], most: int) -> list[int]:
-        """The files that hold any of the terms, best first."""
-        query = f"SELECT rowid FROM terms(?) ORDER BY {_BM25}, rowid LIMIT ?"
+    def best_memories(self, terms: list[str], most: int) -> list[int]:
+        """Those that hold any of the terms, best first."""
+        others = "SELECT id FROM texts WHERE kind != 'memory'"
+        query = f"SELECT rowid FROM terms(?) WHERE rowid NOT IN ({others}) ORDER BY {_BM25}, rowid LIMIT ?"
         either = " OR ".join(f'"{term}"' for term in terms)
         return [number for (number,) in self.database.execute(query, (either, most))] if terms else []
 
@@ -81,11 +83,11 @@ class Index:
         """Run a query that ends in the name of a column, for the rows that have one of `keys` there."""
         return self.database.execute(f"{query} IN ({','.join('?' * len(keys))})", keys)
 
-    def terms_of(self, number: int) -> tuple[set[str], set[str]]:
+    def terms_of(self, number: int) -> tuple[list[str], list[str]]:
         """Those of a file's name, description and marks, and those of its body."""
         query = "SELECT title || ' ' || description || ' ' || marks, body FROM terms WHERE rowid = ?"
         head, body = self.database.execute(query, (number,)).fetchone() or ("", "")
-        return set(head.split()), set(body.split())
+        return head.split(), body.split()
 
     def entry(self, number: int) -> Entry | None:
         """None for a file that has changed or gone since it was indexed."""
