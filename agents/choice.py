@@ -60,6 +60,20 @@ def switched_off(enabled: bool = True, key: str = "") -> str:
     return "" if enabled else say("helper.off", key=key)
 
 
+def memory_off(settings: Settings) -> str:
+    """Why no model may read the memory, or nothing."""
+    return switched_off(settings.memory_enabled, "memory.enabled")
+
+
+def writing_off(settings: Settings, switch: str = "memory.writing") -> str:
+    """Why no model may write to it, or nothing. `switch` is the key of the helper's own setting."""
+    return (
+        memory_off(settings)
+        or switched_off(settings.writing, "memory.writing")
+        or switched_off(settings.get(switch), switch)
+    )
+
+
 def paused(root: Path, conversation: str = "") -> str:
     """Which pause is in force, or nothing."""
     with Pauses() as pauses:

@@ -1,14 +1,16 @@
-"""What all commands share: help from the catalogue, and the options --project, --memory-dir and --json."""
+"""What all commands share: help from the catalogue, and the options that say which memory is meant."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
 
 import click
 
-from ..agents.workspace import Project, Workspace, open_workspace
+from ..agents.scopes import SCOPES, holder_of, locate_scope, workspace_at
+from ..agents.workspace import Project, Workspace
+from ..memory.location import Location
 from ..settings.errors import InputError
 from ..settings.messages import say
 
@@ -49,18 +51,26 @@ def _described(option: click.Option, ctx: click.Context) -> tuple[str, str]:
 
 @dataclass(frozen=True)
 class Where:
-    """The shared options, as given."""
+    """The shared options."""
 
     folder: str
     memory_dir: str | None
+    """The folder of the scope if one was chosen, else --memory-dir."""
     as_json: bool
+    scope: Location | None = None
+    """The personal memory or an agent's."""
+    agent: str | None = None
+
+    def within(self, scope: Location | None) -> "Where":
+        return replace(self, memory_dir=str(scope.directory), scope=scope) if scope else self
 
     def project(self) -> Project:
         return Project.at(self.folder)
 
     @contextmanager
     def workspace(self) -> Iterator[Workspace]:
-        with open_workspace(self.folder, self.memory_dir) as workspace:
+        project = self.project()
+        with workspace_at(project, self.scope or project.locate(self.memory_dir)) as workspace:
             yield workspace
 
 
@@ -69,16 +79,29 @@ def command(name: str, key: str = "") -> Callable[[Function], click.Command]:
 
     def decorate(function: Function) -> click.Command:
         @wraps(function)
-        def call(project: str, memory_dir: str | None, as_json: bool, **arguments: Any) -> Any:
+        def call(
+            project: str, memory_dir: str | None, as_json: bool, scope: str | None, agent: str | None, **arguments: Any
+        ) -> Any:
             for option, value in (("--project", project), ("--memory-dir", memory_dir)):
                 if value is not None and not value.strip():
                     raise InputError("location.empty_path", option=option)
-            return function(Where(project, memory_dir, as_json), **arguments)
+            where = Where(project, memory_dir, as_json, agent=agent)
+            if scope or agent is not None:
+                return function(where.within(locate_scope(where.project(), scope, agent)), **arguments)
+            try:
+                return function(where, **arguments)
+            except InputError as error:
+                # A run's id says enough: the hint "dreamward undo ID" holds in every scope.
+                if error.key == "memory.unknown_run" and (holder := holder_of(where.project(), arguments["run"])):
+                    return function(where.within(holder), **arguments)
+                raise
 
         made = click.command(name, cls=Command, help=key or name)(call)
         made.params += [
             click.Option(["--project"], default=".", metavar="DIR"),
             click.Option(["--memory-dir"], metavar="DIR"),
+            click.Option(["--scope"], type=click.Choice(SCOPES), metavar="SCOPE"),
+            click.Option(["--agent"], metavar="NAME"),
             click.Option(["--json", "as_json"], is_flag=True),
         ]
         return made

@@ -12,7 +12,7 @@ from ..policies.secrets import redact
 from ..settings.errors import DreamwardError
 from ..settings.layers import configured_language
 from ..settings.messages import say, use_language
-from . import background, by_hand, config, context, helpers, history, install, policy, search, status
+from . import background, by_hand, config, context, helpers, history, imports, install, mcp, policy, search, status
 from .base import Group
 from .output import print_error, print_json
 
@@ -25,7 +25,7 @@ program = Group(
         *(search.search, helpers.extract, background.backfill, history.log, history.show),
         *(history.why, history.approve, history.reject, by_hand.remember, by_hand.forget, by_hand.bring),
         *(background.pause, background.resume, background.wait, background.worker, status.doctor),
-        *(context.context, context.trust),
+        *(context.context, context.trust, mcp.mcp, imports.import_, imports.share),
         *(install.uninstall, helpers.run, policy.policy, config.config),
     ],
 )

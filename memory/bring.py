@@ -1,41 +1,73 @@
 """Copying the memories of another folder into this one. The source is only read, and nothing is overwritten."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..policies.secrets import find_secrets
 from ..policies.verdict import Denied
 from ..policies.writes import kind_of
 from ..settings.messages import say
 from .draft import Draft
-from .folder import read_folder
+from .folder import Snapshot, read_folder
 from .index import Indexes
 from .lines import bare_lines, join_like, plain
 from .links import entry_of, same_name
 
 
-def bring(draft: Draft, source: Path) -> None:
-    old = read_folder(source)
-    notes = draft.run.notes
+@dataclass
+class Tally:
+    """What became of each file of the source. Its index is merged, and is not among them."""
+
+    copied: list[str] = field(default_factory=list)
+    identical: list[str] = field(default_factory=list)
+    conflicting: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+
+
+def bring(draft: Draft, source: Path) -> Tally:
+    old, notes = read_folder(source), draft.run.notes
+    tally = Tally(refused=list(old.problems))
     notes += old.problems.values()
     for path, text in old.files.items():
-        if path == old.index or (path in draft.files and plain(draft.files[path]) == plain(text)):
+        if path == old.index:
             continue
-        if path in draft.files:
+        if path in draft.files and plain(draft.files[path]) == plain(text):
+            tally.identical.append(path)
+        elif path in draft.files:
+            tally.conflicting.append(path)
             notes.append(say("location.differs", path=path, folder=source))
-            continue
-        try:
-            draft.write(path, text)
-        except Denied as denial:
-            notes.append(say("location.not_brought", path=path, why=denial))
+        else:
+            try:
+                tally.copied.append(draft.write(path, text))
+            except Denied as denial:
+                (tally.conflicting if denial.verdict.rule == "write.twin" else tally.refused).append(path)
+                notes.append(say("location.not_brought", path=path, why=denial))
+    _merge_index(draft, old)
+    return tally
+
+
+def _merge_index(draft: Draft, old: Snapshot) -> None:
+    """An entry comes along if its file is here and not yet listed; any other line, if it is new."""
     main = draft.base.index
     ours, listed = bare_lines(draft.files.get(main, "")), Indexes(draft.files, main).listed()
     there = {same_name(path) for path in draft.files if kind_of(path) != "journal"} - listed
+    gone = []
 
     def is_wanted(line: str) -> bool:
-        entry = entry_of(line)
-        return same_name(entry.path) in there if entry else line not in ours
+        if not (entry := entry_of(line)):
+            return line not in ours
+        if (name := same_name(entry.path)) not in there and name not in listed:
+            gone.append(entry.path)
+        return name in there
 
-    if (theirs := list(filter(is_wanted, bare_lines(old.files.get(old.index, ""))))) and "".join(theirs).strip():
+    theirs = list(filter(is_wanted, bare_lines(old.files.get(old.index, ""))))
+    clean = [line for line in theirs if not find_secrets(line)]
+    if gone:
+        draft.run.notes.append(say("imports.entries_left", count=len(gone), first=gone[0]))
+    if len(clean) < len(theirs):
+        draft.run.notes.append(say("imports.secret_lines", count=len(theirs) - len(clean), path=old.index))
+    if "".join(clean).strip():
         try:
-            draft.write(main, join_like(draft.files.get(main, old.files[old.index]), ours + theirs))
+            draft.write(main, join_like(draft.files.get(main, old.files[old.index]), ours + clean))
         except Denied as denial:
-            notes.append(say("location.not_brought", path=old.index, why=denial))
+            draft.run.notes.append(say("location.not_brought", path=old.index, why=denial))

@@ -6,9 +6,10 @@ import re
 import struct
 import sys
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from ..policies.repository import git_folders
 from ..settings import places
@@ -16,6 +17,8 @@ from ..settings.foreign import read_json
 from ..settings.messages import say
 from ..settings.schema import Settings
 from .projects import Projects
+
+Origin = Literal["given", "fixed", "shared", "own", "personal", "agent"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Location:
     notes: list[str] = field(default_factory=list)
     left_behind: list[Path] = field(default_factory=list)
     """Folders that held this project's memories before it moved or was renamed."""
+    origin: Origin = "given"
 
 
 def checkout_of(start: Path, markers: tuple[str, ...]) -> Path:
@@ -64,33 +68,42 @@ def slug(root: str) -> str:
 def locate(root: Path, settings: Settings) -> Location:
     name, notes = slug(str(root)), []
     with Projects() as projects:
-        shared = _shared_because(root, settings)
+        shared = shared_because(root, settings)
+        origin: Origin = "shared" if shared else "own"
         if settings.directory:
-            directory, why = Path(settings.directory).expanduser(), say("location.fixed")
+            directory, why, origin = Path(settings.directory).expanduser(), say("location.fixed"), "fixed"
         elif shared and (moved := _moved(read_json(places.claude_home() / "settings.json"))):
             # Only the user's own Claude Code settings are asked. A repository's could point anywhere.
             directory, why = moved, say("location.auto_memory_directory", shared=shared)
         elif (owner := projects.claim(name, root)) != root:
             digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:8]
-            directory = places.home() / "projects" / f"{name}-{digest}"
+            directory, origin = own_folder(f"{name}-{digest}"), "own"
             why = say("location.collision", other=owner)
             notes.append(why)
         elif shared:
             directory, why = _under_slug(name), shared
         else:
-            directory, why = places.home() / "projects" / name, say("location.own")
+            directory, why = own_folder(name), say("location.own")
         left_behind = projects.visit(root, directory)
     notes += [say("location.left_behind", folder=folder) for folder in left_behind]
-    return Location(directory, why, notes, left_behind)
+    return Location(directory, why, notes, left_behind, origin)
 
 
-def _shared_because(root: Path, settings: Settings) -> str:
+def shared_because(root: Path, settings: Settings) -> str:
+    """Why the project uses Claude Code's folder, or nothing."""
+    if root in roots_of(settings.unshared_projects, settings):
+        return ""
     if settings.share_with_claude_code:
         return say("location.shared_all")
-    listed = (
-        main_root(checkout_of(places.real(path), settings.root_markers)) for path in settings.share_projects if path
-    )
-    return say("location.shared_project") if root in listed else ""
+    return say("location.shared_project") if root in roots_of(settings.share_projects, settings) else ""
+
+
+def roots_of(paths: Iterable[str], settings: Settings) -> list[Path]:
+    return [main_root(checkout_of(places.real(path), settings.root_markers)) for path in paths if path]
+
+
+def own_folder(name: str) -> Path:
+    return places.home() / "projects" / name
 
 
 def claude_codes_folder(start: Path, its_settings: Mapping[str, object]) -> Path:

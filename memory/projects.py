@@ -62,6 +62,13 @@ class Projects(Database):
             if other == bytes(root) or not os.path.isdir(other):
                 self._database.execute("DELETE FROM folders WHERE root = ? AND folder = ?", (other, bytes(folder)))
 
+    def brought(self, source: Path, target: Path) -> None:
+        """Stop offering `source` to the projects that keep their memories in `target`."""
+        self._database.execute(
+            "DELETE FROM folders WHERE folder = ? AND root IN (SELECT root FROM folders WHERE folder = ?)",
+            (bytes(source), bytes(target)),
+        )
+
 
 def _origin(root: Path) -> str:
     """The first remote's address, without the user and password that it may hold."""

@@ -76,6 +76,7 @@ class Settings:
     directory: str = _option("memory.directory", "", is_path=True)
     share_with_claude_code: bool = _option("memory.share_with_claude_code", False)
     share_projects: tuple[str, ...] = _option("memory.share_projects", (), is_path=True)
+    unshared_projects: tuple[str, ...] = _option("memory.unshared_projects", (), is_path=True)
     root_markers: tuple[str, ...] = _option("memory.root_markers", (".git",))
 
     instructions: bool = _option("instructions.enabled", True, operator.and_)
