@@ -37,6 +37,11 @@ class Pauses(Database):
     def is_paused(self, *scopes: Scope, at: float | None = None) -> bool:
         return any(end == math.inf if at is None else start <= at < end for start, end in self.spans(*scopes))
 
+    def conversations(self) -> list[str]:
+        """Those that are paused now."""
+        scopes = [scope for (scope,) in self._database.execute("SELECT scope FROM pauses WHERE end IS NULL")]
+        return [scope.removeprefix(_key("")).decode() for scope in scopes if scope.startswith(_key(""))]
+
     def note_stretch(self, log: Path, start: int, end: int) -> None:
         """These bytes of a log were written during a pause. Not every log dates its turns."""
         self._database.execute("INSERT INTO stretches VALUES (?, ?, ?)", (bytes(places.real(log)), start, end))

@@ -5,25 +5,46 @@ from pathlib import Path
 
 import click
 
+from ..agents.choice import paused
 from ..hosts.hook import HOSTS
-from ..hosts.session import opening
+from ..hosts.ongoing import room_in
+from ..hosts.outlook import outlook_of
+from ..hosts.prompt import KEPT_FOR_RECALL, recall
+from ..hosts.session import Session
+from ..policies.secrets import redact
 from ..settings import places
 from ..settings.edit import add_to_option
+from ..settings.environment import is_disabled
 from ..settings.errors import InputError
 from ..settings.messages import say
 from .base import Where, command
-from .output import line, print_json
+from .output import line, print_error, print_json
 
 
 @command("context")
 @click.option("--host", type=click.Choice(HOSTS))
-def context(where: Where, host: str | None) -> None:
+@click.option("--touch", metavar="FILE", multiple=True)
+@click.option("--prompt", metavar="TEXT")
+def context(where: Where, host: str | None, touch: tuple[str, ...], prompt: str | None) -> None:
     with where.workspace() as workspace:
-        text = opening(workspace, host or "", once=False).context
+        session, room = Session(workspace, host or ""), room_in(host or "")
+        texts = [session.open(once=False)[0]]
+        if not session.conversation.version:
+            texts.append(session.catch_up(room - KEPT_FOR_RECALL))  # the rest comes with the first prompt
+        if touch or prompt is not None:
+            files = [str(places.real(workspace.project.start / os.path.expanduser(file))) for file in touch]
+            texts = [session.touch(files, room)]
+        outlook = outlook_of(workspace)
+        if prompt and outlook["recall"] and not paused(workspace.project.root):
+            texts.append(recall(outlook, {"cwd": str(workspace.project.start), "prompt": prompt}, set(), room)[0])
+    text = "" if is_disabled() else "\n\n".join(filter(None, texts))
     if where.as_json:
-        print_json({"context": text})
-    elif text:
+        print_json({"context": text, "notes": list(map(redact, session.notes))})
+        return
+    if text:
         click.echo(text)
+    for note in session.notes:
+        print_error(note)
 
 
 @command("trust")

@@ -89,7 +89,7 @@ def _show(plan: Plan, where: Where) -> None:
         return
     for change in plan.changes:
         line(say(f"install.{change.op}", file=change.path), bold=True)
-        if change.path.endswith((".json", ".yml")):
+        if change.path.endswith((".json", ".toml", ".yml")):
             for text in list(diff_of(change))[2:]:
                 line(f"    {text}", {"+": "green", "-": "red", "@": "cyan"}.get(text[:1]))
     for key, value in plan.settings.items():

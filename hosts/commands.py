@@ -2,24 +2,28 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..agents.by_hand import remember
 from ..agents.choice import paused, switched_off
+from ..agents.importing import import_report
 from ..agents.pauses import Pauses
 from ..agents.workspace import Workspace, open_workspace
 from ..jobs.launch import announce
 from ..jobs.news import headline
 from ..jobs.status import status_of
 from ..policies.secrets import redact
+from ..recall.native import native
 from ..settings.errors import InputError
 from ..settings.messages import say
-from ..transcripts.read import read_transcript
+from . import ongoing
+from .guard import is_read_only
 from .installers import INSTALLERS
-from .session import loads_index_itself, opening
+from .session import Conversation, Session
 from .trouble import explained, speak_their_language
+
+INDEX_LINES = 30
 
 
 @dataclass(frozen=True)
@@ -70,13 +74,32 @@ def _memory(call: Call) -> str:
     found = status_of(call.workspace, call.conversation)
     lines = [*(text for text, _ in found.lines()), *(f"{say('cli.note')} {note}" for note in found.notes[:12])]
     lines += [headline(run) for run in call.workspace.memory.ledger.newest(1)]
-    if loads_index_itself(call.workspace, call.host):
-        lines += ["", say("hook.loaded_by_host")]
-    elif block := opening(call.workspace, call.host, call.conversation, "compact").context:
-        lines += ["", say("hook.loaded"), *block.split("\n")[3:-1]]
-    else:
-        lines += ["", say("hook.loaded_nothing")]
-    return "\n".join(lines)
+    return "\n".join([*lines, "", *_loaded(call)])
+
+
+def _loaded(call: Call) -> list[str]:
+    known = Conversation(**ongoing.load(ongoing.conversation_file(call.payload)))
+    session = Session(call.workspace, call.host, known, call.conversation, call.payload.get("agent_type", ""))
+    parts = session.context().parts
+    lines = [f"- {label}" for label in dict.fromkeys(part.label for part in parts if part.label)]
+    if native(call.host, Path(known.launched)).memory == call.workspace.memory.folder:
+        lines.append(say("hook.loaded_by_host"))
+    index = [part.text for part in parts if part.section.tag == "index"]
+    notes = [f"{say('cli.note')} {note}" for note in session.notes]
+    shown = [
+        *index[:INDEX_LINES],
+        *[say("cli.more_changes", count=len(index) - INDEX_LINES)] * (len(index) > INDEX_LINES),
+    ]
+    return [say("hook.loaded" if lines else "hook.loaded_nothing"), *lines, *[""] * bool(shown), *shown, *notes]
+
+
+def _memory_import(call: Call) -> str:
+    words = set(call.text.split())
+    if words - {"all", "--dry-run"}:
+        return say("hook.import_usage")
+    if "--dry-run" not in words and (reason := _may_not_write(call)):
+        return say("hook.not_done", reason=reason)
+    return import_report(call.workspace, "all" in words, "--dry-run" in words)
 
 
 def _pause_memory(call: Call) -> str:
@@ -92,16 +115,14 @@ def _pause_memory(call: Call) -> str:
 
 
 def _may_not_write(call: Call) -> str:
-    is_read_only = call.payload.get("permission_mode") == "plan"
-    if call.host in ("codex", "dsh") and (log := call.payload.get("transcript_path")):  # only the log names a sandbox
-        with suppress(InputError):
-            is_read_only = is_read_only or read_transcript(Path(log)).is_read_only
-    return paused(call.workspace.project.root, call.conversation) or say("jobs.read_only") * is_read_only
+    reason = paused(call.workspace.project.root, call.conversation)
+    return reason or say("jobs.read_only") * is_read_only(call.host, call.payload)
 
 
 _COMMANDS: dict[str, Callable[[Call], str]] = {
     "dream": _dream,
     "remember": _remember,
     "memory": _memory,
+    "memory-import": _memory_import,
     "pause-memory": _pause_memory,
 }

@@ -86,7 +86,7 @@ def _host(host: Installer, workspace: Workspace) -> Findings:
 
 def _matters(path: str, before: str | None, after: str | None) -> bool:
     """A file of ours in another language, or from another release, works as well."""
-    return before != after and (before is None or path.endswith((".json", ".yml")))
+    return before != after and (before is None or path.endswith((".json", ".toml", ".yml")))
 
 
 def _probe(host: str, hook: Path, project: Path) -> tuple[Result, str]:

@@ -31,7 +31,7 @@ def _respond(host: str) -> dict[str, object]:
             raise _refusal("hook.usage", hosts="|".join(HOSTS))
         with open(0, "rb", closefd=False) as stream:
             sent = stream.read()
-        return {} if os.environ.get("DREAMWARD_WORKER") else _handle(host, _payload(sent))
+        return {} if os.environ.get("DREAMWARD_WORKER") else _handle(host, *_payload(sent))
     except Exception as error:
         from .trouble import explained
 
@@ -39,18 +39,19 @@ def _respond(host: str) -> dict[str, object]:
         return {"systemMessage": message}
 
 
-def _payload(sent: bytes) -> dict[str, str]:
-    """The fields that hold text. A host sends null for what it does not have."""
+def _payload(sent: bytes) -> tuple[dict[str, str], dict[str, object]]:
+    """The fields that hold text, for a host sends null for what it does not have, and a tool call's arguments."""
     try:
-        payload = {key: value for key, value in json.loads(sent).items() if isinstance(value, str)}
+        whole = json.loads(sent)
+        payload = {key: value for key, value in whole.items() if isinstance(value, str)}
         if os.path.isabs(payload["cwd"]):
-            return payload
-    except (ValueError, AttributeError, KeyError):
+            return payload, whole["tool_input"] if isinstance(whole.get("tool_input"), dict) else {}
+    except (ValueError, AttributeError, KeyError, RecursionError):
         pass
     raise _refusal("hook.bad_payload")
 
 
-def _handle(host: str, payload: dict[str, str]) -> dict[str, object]:
+def _handle(host: str, payload: dict[str, str], arguments: dict[str, object]) -> dict[str, object]:
     name = payload.get("hook_event_name", "")
     if name == "UserPromptSubmit" and payload.get("prompt", "").lstrip().startswith(("/", "$")):
         from ..transcripts.commands import OUR_COMMAND
@@ -58,13 +59,42 @@ def _handle(host: str, payload: dict[str, str]) -> dict[str, object]:
         if command := OUR_COMMAND.match(payload["prompt"].strip()):
             from .commands import obey
 
-            return obey(host, payload, command)
-    if name not in _KINDS or is_disabled():
+            if answer := obey(host, payload, command):
+                return answer
+    if name == "DreamwardTool":
+        from .guard import run_tool
+
+        return run_tool(host, payload, arguments)
+    if is_disabled():
         return {}
+    if name == "UserPromptSubmit":
+        from .prompt import add_to_prompt
+
+        return add_to_prompt(host, payload)
+    if name == "PostToolUse":
+        from .touch import after_tool
+
+        return after_tool(host, payload, arguments)
+    if name == "PreToolUse":
+        from .guard import before_tool
+
+        return before_tool(host, payload)
+    try:
+        if name == "SessionStart":
+            from .session import greet
+
+            return greet(host, payload)
+        return {}
+    finally:  # afterwards, or the worker would compete with us for the processor
+        if name in _KINDS:
+            announce(payload["cwd"], _event(_KINDS[name], host, payload))
+
+
+def _event(kind: str, host: str, payload: dict[str, str]) -> dict[str, object]:
     log = payload.get("transcript_path", "")
     log = log and os.path.join(payload["cwd"], os.path.expanduser(log))
-    event: dict[str, object] = {
-        "kind": _KINDS[name],
+    return {
+        "kind": kind,
         "host": host,
         "conversation": payload.get("session_id", ""),
         "log": log,
@@ -72,15 +102,6 @@ def _handle(host: str, payload: dict[str, str]) -> dict[str, object]:
         "reply": reply_mark(reply) if (reply := payload.get("last_assistant_message")) else [],
         "is_read_only": payload.get("permission_mode") == "plan",
     }
-    if name != "SessionStart":
-        announce(payload["cwd"], event)
-        return {}
-    from .session import greet
-
-    try:
-        return greet(host, payload)
-    finally:
-        announce(payload["cwd"], event)  # afterwards, or the worker would compete with us for the processor
 
 
 def _refusal(message: str, **values: object) -> Exception:

@@ -1,65 +1,136 @@
-"""What a conversation gets at its start."""
+"""Giving a conversation its context: all of it at the start, and from then on only what it lacks."""
 
-import os
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 
-from ..agents.choice import paused, switched_off
+from filelock import FileLock
+
+from ..agents.choice import paused
 from ..agents.workspace import Workspace, open_workspace
 from ..jobs.news import news
-from ..memory.folder import read_folder
-from ..memory.location import claude_codes_folder
-from ..recall.index import index_block
-from ..settings import places
-from ..settings.foreign import claude_codes_settings
+from ..recall.context import Context, Situation, context_for
+from ..recall.parts import Part, Section, harmless, not_given, packed
+from ..settings.messages import say
+from . import ongoing
+from .outlook import shelves_of, version_of
 from .trouble import speak_their_language
 
-MOST_BYTES = 10_000
-"""Claude Code and Codex cut what is longer."""
+NOTES_SHOWN = 5
 
 
-@dataclass(frozen=True)
-class Opening:
-    context: str = ""
-    """For the model."""
-    message: str = ""
-    """For the person."""
+@dataclass
+class Conversation:
+    launched: str = ""
+    has_started: bool = False
+    version: list[object] = field(default_factory=list)
+    """Of the settings, the folder and the pause when it was last brought up to date. Empty while more is to come."""
+    given: dict[str, str] = field(default_factory=dict)
+    touched: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    waiting: list[tuple[str, list[str]]] = field(default_factory=list)
+    skills: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Session:
+    workspace: Workspace
+    host: str
+    conversation: Conversation = field(default_factory=Conversation)
+    name: str = ""
+    agent: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    def open(self, tell_news: bool = True, once: bool = True) -> tuple[str, str]:
+        """The text for the model, and the news in it. What does not fit gets a second chance with the next prompt."""
+        is_on = self.workspace.settings.memory_enabled and not self._pause()
+        line = news(self.workspace.memory, once) if tell_news and is_on else ""
+        self.conversation.has_started = True
+        text = self.catch_up(ongoing.room_in(self.host) - len(line.encode()) - 2, is_last_chance=False)
+        return "\n\n".join(filter(None, (text, line))), line
+
+    def catch_up(self, room: float, is_last_chance: bool = True) -> str:
+        known, parts = self.conversation, self.context().parts
+        # A pause takes no index line back, so that its end need not give them again.
+        kept = {part.key for part in parts} | {key for key in known.given if self._pause() and _is_memory(key)}
+        gone = [key for key in known.given if key not in kept]
+        text, left = packed([*_notices(gone), *_marked(not_given(parts, known.given), known.given)], room)
+        waits = set() if is_last_chance else {part.key for part in left}
+        known.given = {key: digest for key, digest in known.given.items() if key in kept}
+        known.given |= {part.key: part.digest for part in parts if part.key not in waits}
+        known.version = [] if waits else [version_of(self.workspace), bool(self._pause())]
+        return text
+
+    def touch(self, files: Sequence[str], room: float) -> str:
+        """Only what these files bring. Any other change waits for a checkpoint."""
+        known, before = self.conversation, {part.key for part in self.context().parts}
+        known.touched += files
+        parts = not_given((part for part in self.context().parts if part.key not in before), known.given)
+        known.given |= {part.key: part.digest for part in parts}
+        return packed(parts, room)[0]
+
+    def context(self) -> Context:
+        project, known = self.workspace.project, self.conversation
+        known.launched = known.launched or str(project.start)
+        shelves = shelves_of(self.workspace, self.agent, self.notes)
+        now = Situation(self.host, project.settings, project.checkout, project.start, Path(known.launched), shelves)
+        found = context_for(replace(now, touched=list(map(Path, known.touched)), is_paused=bool(self._pause())))
+        known.folders, known.waiting, known.skills = found.folders, found.waiting, found.skills
+        self.notes += [note for note in found.notes if note not in self.notes]
+        return found
+
+    def _pause(self) -> str:
+        return paused(self.workspace.project.root, self.name)
+
+
+@contextmanager
+def session_of(host: str, payload: dict[str, str]) -> Iterator[Session]:
+    """A host may run several hooks at once, one for each tool call."""
+    speak_their_language()
+    file = ongoing.conversation_file(payload)
+    with FileLock(f"{file}.lock", timeout=10, mode=0o600), open_workspace(payload["cwd"]) as workspace:
+        known = Conversation(**ongoing.load(file))
+        yield (session := Session(workspace, host, known, payload.get("session_id", ""), payload.get("agent_type", "")))
+        ongoing.save(file, asdict(session.conversation))
 
 
 def greet(host: str, payload: dict[str, str]) -> dict[str, object]:
-    speak_their_language()
-    with open_workspace(payload["cwd"]) as workspace:
-        given = opening(workspace, host, payload.get("session_id", ""), payload.get("source", ""))
-    answer: dict[str, object] = {"systemMessage": given.message} if given.message else {}
-    if given.context:
-        answer["hookSpecificOutput"] = {"hookEventName": "SessionStart", "additionalContext": given.context}
-    return answer
+    source = payload.get("source", "")
+    with session_of(host, payload) as session:
+        goes_on = source in ("resume", "fork")
+        has_inherited = source == "fork" and not session.conversation.has_started
+        if not goes_on:
+            launched = session.conversation.launched if source == "compact" else ""
+            session.conversation = Conversation(launched)
+            Path(ongoing.file_of("recalled", session.name)).unlink(missing_ok=True)
+        text, line = session.open(tell_news=not goes_on and source != "compact")
+        notes = [*filter(None, [paused(session.workspace.project.root, session.name)]), *session.notes]
+    ongoing.outlook_for(payload)  # now, so that the first prompt finds it
+    told = [f"dreamward: {note}" for note in notes[:NOTES_SHOWN] if source != "compact"]
+    told += [say("recall.more_notes", count=len(notes) - NOTES_SHOWN)] * (len(told) == NOTES_SHOWN < len(notes))
+    return ongoing.answer("SessionStart", [] if has_inherited else [text], harmless("\n".join([line, *told]).strip()))
 
 
-def opening(workspace: Workspace, host: str, conversation: str = "", source: str = "", once: bool = True) -> Opening:
-    """A resumed conversation has the index already. A compacted one has lost it, and has heard the news."""
-    if reason := switched_off() or paused(workspace.project.root, conversation):
-        return Opening(message=f"dreamward: {reason}")
-    if source in ("resume", "fork"):
-        return Opening()
-    line = "" if source == "compact" else news(workspace.memory, once)
-    block = ""
-    if not loads_index_itself(workspace, host):
-        block = index_block(read_folder(workspace.memory.folder), MOST_BYTES - len(line.encode()) - 2)
-    return Opening("\n\n".join(filter(None, (block, line))), line)
+def _is_memory(key: str) -> bool:
+    return key == "guidance" or key.startswith("index ")
 
 
-def loads_index_itself(workspace: Workspace, host: str) -> bool:
-    if host != "claude-code":
-        return False
-    theirs = claude_codes_settings(workspace.project.start)
-    folder = places.real(claude_codes_folder(workspace.project.start, theirs))
-    return has_own_memory(theirs) and folder == workspace.memory.folder
+def _notices(gone: list[str]) -> list[Part]:
+    """A host cannot take back what it was given, so the model is told."""
+    names = [name for kind, _, name in (key.partition(" ") for key in gone) if kind in ("file", "skill")]
+    lines = sum(key.startswith("index ") for key in gone)
+    texts = [say("guidance.withdrawn", names=", ".join(names))] * bool(names)
+    if "guidance" in gone:
+        texts.append(say("guidance.memory_off"))
+    else:
+        texts += [say("guidance.pause_over")] * ("pause" in gone) + [say("guidance.lines_gone", count=lines)] * bool(
+            lines
+        )
+    return [Part(f"notice {number}", Section("changes"), harmless(text)) for number, text in enumerate(texts)]
 
 
-def has_own_memory(claude_codes: dict[str, object]) -> bool:
-    name = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
-    variables = claude_codes.get("env")
-    switch = str((variables if isinstance(variables, dict) else {}).get(name, os.environ.get(name, ""))).lower()
-    if switch in ("1", "true", "yes", "on", "0", "false", "no", "off"):
-        return switch in ("0", "false", "no", "off")
-    return claude_codes.get("autoMemoryEnabled") is not False
+def _marked(parts: list[Part], given: dict[str, str]) -> list[Part]:
+    return [
+        replace(part, text=f"{say('guidance.replaces')} {part.text}") if part.key in given else part for part in parts
+    ]

@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..agents.by_hand import bring_along
 from ..agents.workspace import Project, open_workspace
@@ -22,13 +23,23 @@ SHARE = "memory.share_with_claude_code"
 @dataclass
 class Plan:
     host: str
-    changes: list[Change]
+    hook: Path | None
     settings: dict[str, str] = field(default_factory=dict)
     """Ours, as `config set` takes them."""
     notes: list[str] = field(default_factory=list)
 
+    changes: list[Change] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.changes = self._changes()
+
+    def _changes(self) -> list[Change]:
+        """The entries that call a file come after it, and go before it."""
+        changes = [change for change in INSTALLERS[self.host].changes(self.hook) if change.before != change.after]
+        return changes if self.hook else changes[::-1]
+
     def carry_out(self) -> None:
-        apply(self.changes)
+        apply(self._changes())  # anew, for a running host may have rewritten its files while the person was asked
         for key, value in self.settings.items():
             set_option(key, value)
         if self.settings.get(SHARE) == "true":
@@ -38,7 +49,7 @@ class Plan:
 def plan_install(host: str, project: Project, share: bool | None) -> Plan:
     """Unless `share` says, Claude Code's memory folder is shared if the person has not chosen a place yet."""
     hook, installer = find_hook(), INSTALLERS[host]
-    plan = Plan(host, _real(installer.changes(hook)))
+    plan = Plan(host, hook)
     has_chosen = any(key in project.loaded.origins for key in (SHARE, "memory.share_projects", "memory.directory"))
     if share is None and host == "claude-code" and not has_chosen:
         share = True
@@ -54,12 +65,7 @@ def plan_install(host: str, project: Project, share: bool | None) -> Plan:
 
 
 def plan_uninstall(host: str) -> Plan:
-    installer = INSTALLERS[host]
-    return Plan(host, _real(installer.changes(None))[::-1], notes=installer.parting())
-
-
-def _real(changes: list[Change]) -> list[Change]:
-    return [change for change in changes if change.before != change.after]
+    return Plan(host, None, notes=INSTALLERS[host].parting())
 
 
 def _bring_all_along() -> list[str]:

@@ -18,12 +18,17 @@ def folder() -> str:
     return os.path.join(chosen_home(), "state", "spool")
 
 
+def private_folder(name: str) -> str:
+    path = os.path.join(chosen_home(), "state", name)
+    if not os.path.isdir(path):
+        for part in (chosen_home(), os.path.dirname(path), path):
+            os.makedirs(part, 0o700, exist_ok=True)
+    return path
+
+
 def drop(cwd: str, event: dict[str, object]) -> bool:
     """Returns whether a worker must be started: one that an event has just started will find this one too."""
-    spool, now = folder(), time.time_ns()
-    if not os.path.isdir(spool):
-        for part in (chosen_home(), os.path.dirname(spool), spool):
-            os.makedirs(part, 0o700, exist_ok=True)
+    spool, now = private_folder("spool"), time.time_ns()
     ending = f"-{crc32(os.fsencode(cwd)):08x}.json"
     name = f"{now:020}-{os.getpid()}{ending}"
     draft = os.path.join(spool, f"{name}.new")

@@ -1,55 +1,36 @@
-"""The memory index as a new conversation is shown it."""
+"""A memory folder's index, a part for each line."""
 
-import re
-from collections.abc import Iterator
+from collections import Counter
 
 from ..memory.folder import Snapshot
+from ..memory.health import index_overflow
+from ..memory.index import loaded_lines
 from ..memory.lines import bare_lines
 from ..memory.links import entry_of
-from ..policies.secrets import redact
 from ..settings.messages import say
+from .parts import Part, Section, digest_of, harmless
 
-TAG = "dreamward-memory"
-_UNSEEN = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
-_HOSTS_TAG = re.compile(
-    r"<(?=\s*/?\s*(?:dreamward|system|developer|user[-_]|environment_context|(?:local-)?command-|function_|tool_|skill\b"
-    r"|instructions\b)|\|)",
-    re.IGNORECASE,
-)
+NEWEST = 25
+"""So many lines, of the memories that changed last, come before the instructions when room is short."""
+FIRST, LAST = 1, 5
 
 
-def index_block(folder: Snapshot, most_bytes: int) -> str:
-    """Nothing for an empty index. Of one that is too long, the lines of the newest memories stay, in their order."""
-    lines = [line for line in bare_lines(_as_text(folder.files.get(folder.index, ""))) if line.strip()]
-    if not lines:
-        return ""
-    head = [f"<{TAG}>", say("recall.intro", folder=_as_text(str(folder.folder))), ""]
-    if _size([*head, *lines, f"</{TAG}>"]) > most_bytes:
-        room = most_bytes - _size([*head, "", _left_out(folder, len(lines)), f"</{TAG}>"])
-        kept = sorted(_fitting(folder, lines, room))
-        lines = [*(lines[number] for number in kept), "", _left_out(folder, len(lines) - len(kept))]
-    return "\n".join([*head, *lines, f"</{TAG}>"])
+def index_parts(folder: Snapshot, kind: str, name: str = "") -> list[Part]:
+    """`kind` is `project`, `personal` or `agent`."""
+    index, label = folder.files.get(folder.index, ""), str(folder.folder / folder.index)
+    loaded = "\n".join(bare_lines(index)[: loaded_lines(index)])
+    lines = [line for line in harmless(loaded).split("\n") if line.strip()]
+    warnings = index_overflow(index) + [problem for path, problem in folder.problems.items() if path == folder.index]
+    section = Section("index", harmless(say(f"guidance.index_{kind}", folder=folder.folder, name=name)), "\n")
 
-
-def _fitting(folder: Snapshot, lines: list[str], room: int) -> Iterator[int]:
-    def changed(number: int) -> float:
-        entry = entry_of(lines[number])
+    def changed(line: str) -> float:
+        entry = entry_of(line)
         return folder.modified.get(entry.path, 0) if entry else 0
 
-    for number in sorted(range(len(lines)), key=changed, reverse=True):
-        if (size := _size([lines[number]])) <= room:
-            room -= size
-            yield number
-
-
-def _left_out(folder: Snapshot, count: int) -> str:
-    return say("recall.left_out", count=count, index=folder.index)
-
-
-def _as_text(text: str) -> str:
-    """Whoever wrote it cannot hide words in it, or pass it off as the host's own."""
-    return _HOSTS_TAG.sub("&lt;", redact(_UNSEEN.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))))
-
-
-def _size(lines: list[str]) -> int:
-    return sum(len(line.encode(errors="replace")) + 1 for line in lines)
+    first = {*sorted(lines, key=changed, reverse=True)[:NEWEST], *map(harmless, warnings)}
+    parts, repeats = [], Counter[str]()
+    for line in (*lines, *map(harmless, warnings)):
+        repeats[line] += 1
+        key = f"index {digest_of(f'{folder.folder} {repeats[line]} {line}')}"
+        parts.append(Part(key, section, line, label, FIRST if line in first else LAST))
+    return parts

@@ -2,7 +2,7 @@
 
 import re
 
-NAMES = ("dream", "remember", "memory", "pause-memory")
+NAMES = ("dream", "remember", "memory", "memory-import", "pause-memory")
 PREFIX = "dreamward-"
 """Where the host or the person has a command of the same name, ours goes by this one."""
 

@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from ...memory.run import Change
+from ...recall.native import has_own_memory
 from ...settings import places
 from ...settings.foreign import claude_codes_settings, read_json
 from ...settings.messages import say
-from ..session import has_own_memory
 from .base import Installer
 from .command_files import command_files
 from .files import is_foreign, own_file
 from .hook_table import HookTable
+from .servers import in_claude_code
 
 BUILT_IN = ("memory",)
 
@@ -27,7 +28,8 @@ class ClaudeCode(Installer):
         files = command_files(
             bool(hook), lambda name: name in BUILT_IN or _has(home, name), "disable-model-invocation: true"
         )
-        return [*(own_file(home / "commands" / f"{name}.md", text) for name, text in files), self.table.change(hook)]
+        commands = [own_file(home / "commands" / f"{name}.md", text) for name, text in files]
+        return [*commands, in_claude_code(hook), self.table.change(hook)]
 
     def hook(self) -> Path | None:
         return self.table.hook()

@@ -14,6 +14,7 @@ from .base import Installer
 from .command_files import command_files
 from .files import MARK, is_foreign, own_file
 from .hook_table import Entry, HookTable
+from .servers import in_codex
 
 _NEVER_BY_A_MODEL = f"# {MARK}\npolicy:\n  allow_implicit_invocation: false\n"
 
@@ -31,7 +32,7 @@ class Codex(Installer):
             skill = places.codex_home() / "skills" / name
             changes.append(own_file(skill / "SKILL.md", text))
             changes.append(own_file(skill / "agents" / "openai.yaml", text and _NEVER_BY_A_MODEL))
-        return [*changes, self.table.change(hook)]
+        return [*changes, in_codex(hook), self.table.change(hook)]
 
     def hook(self) -> Path | None:
         return self.table.hook()
@@ -58,7 +59,10 @@ class Codex(Installer):
         event = re.sub(r"(?<!^)(?=[A-Z])", "_", entry.event).lower()
         whole = {"async": False, "timeout": 1 if event == "session_end" else 600} | entry.handler
         text = json.dumps(
-            {"event_name": event, "hooks": [whole]}, sort_keys=True, separators=(",", ":"), ensure_ascii=False
+            {"event_name": event, "hooks": [whole]} | ({"matcher": entry.matcher} if entry.matcher else {}),
+            sort_keys=True,
+            separators=(",", ":"),
+            ensure_ascii=False,
         )
         for file in (self.table.file, places.real(self.table.file.parent) / self.table.file.name):
             state = ("hooks", "state", f"{file}:{event}:{entry.group}:{entry.number}")

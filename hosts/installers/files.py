@@ -63,6 +63,7 @@ def _put(file: Path, text: str | None) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".dreamward-") as scratch:
         new = Path(scratch, file.name)
+        new.touch(0o600)  # the host may come to keep a key in it
         new.write_bytes(text.encode())
         if file.exists():
             shutil.copymode(file, new)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...memory.run import Change
 from ...transcripts.commands import NAMES
+from ..tool_specs import tool_specs
 from .command_files import described
 from .files import MARK, exact_text, is_ours, own_file
 
@@ -16,7 +17,12 @@ def plugin(file: Path, host: str, hook: Path | None) -> Change:
     """It holds no logic that an upgrade would change, so it need not be written again after one."""
     if not hook:
         return own_file(file, None)
-    values = {"HOOK": str(hook), "HOST": host, "COMMANDS": {name: described(name) for name in NAMES}}
+    values = {
+        "HOOK": str(hook),
+        "HOST": host,
+        "COMMANDS": {name: described(name) for name in NAMES},
+        "TOOLS": tool_specs(),
+    }
     head = [f"// {MARK}", *(f"const {name} = {json.dumps(value)};" for name, value in values.items()), ""]
     code = [(SOURCES / f"{name}.js").read_text(encoding="utf-8") for name in ("bridge", host)]
     return own_file(file, "\n".join([*head, *code]))

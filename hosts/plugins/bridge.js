@@ -1,7 +1,8 @@
 // Calling dreamward-hook with the payloads that Claude Code would send. Nothing here throws into the host.
 import { execFile, execFileSync } from "node:child_process";
 
-const OPTIONS = { timeout: 70_000, windowsHide: true };
+const OPTIONS = { timeout: 70_000, windowsHide: true, maxBuffer: 64 << 20 };
+const TOUCHING = ["read", "write", "edit", "bash", "powershell", "pwsh", "str_replace_editor"];
 const isHelper = Boolean(process.env.DREAMWARD_WORKER);
 
 /** Resolves to the hook's answer. */
@@ -21,8 +22,26 @@ function tell(payload) {
   } catch {} // the next conversation's start does the same work
 }
 
+/** Sends the payloads in turn, shows what is for the person, and resolves to what is for the model. */
+async function contextFrom(payloads, show) {
+  const texts = [];
+  for (const payload of payloads.filter(Boolean)) {
+    const answer = await ask(payload);
+    if (answer.systemMessage) show(answer.systemMessage);
+    texts.push(answer.hookSpecificOutput?.additionalContext);
+  }
+  return texts.filter(Boolean).join("\n\n");
+}
+
 async function obey(payload, command, text) {
   const prompt = `/dreamward-${command} ${text ?? ""}`;
   const answer = await ask({ ...payload, hook_event_name: "UserPromptSubmit", prompt });
   return answer.reason ?? answer.systemMessage ?? "";
+}
+
+/** Both hosts take a tool's exception for its failure, and show it to the model. */
+async function useTool(payload, name, input) {
+  const answer = await ask({ ...payload, hook_event_name: "DreamwardTool", tool_name: name, tool_input: input });
+  if (answer.is_error !== false) throw new Error(answer.text ?? answer.systemMessage);
+  return answer.text;
 }

@@ -1,20 +1,23 @@
 import { randomUUID } from "node:crypto";
 
 export const name = "dreamward";
-export const inject = ["commands", "sessionPersistence", "sessions"];
+export const inject = ["commands", "sessionPersistence", "sessions", "tools"];
 
 export function apply(ctx) {
   if (isHelper) return;
   const starts = new Map(); // by conversation: why it has yet to be given the memory
   const open = new Map(); // by conversation: what to send at its end
   const names = new Map(); // from the name that a command is registered under to ours
+  const touches = new Map(); // by conversation: the tool calls since its last step
   let registered;
 
+  const show = (text) => process.stderr.write(`${text}\n`);
   const isSubagent = ({ session: { header } }) => header.origin === "subagent" || header.delegationDepth > 0;
   const payload = ({ session: { header } }, event) => ({
     hook_event_name: event,
     cwd: header.cwd ?? process.cwd(),
     session_id: header.id,
+    agent_type: header.agentPreset,
     transcript_path: ctx.sessionPersistence.locate(header)?.path,
   });
   const run = async (agent, command, text) => {
@@ -23,6 +26,15 @@ export function apply(ctx) {
   };
 
   const register = async (agent) => {
+    const prefix = TOOLS.some(({ name }) => ctx.tools.get(name, agent)) ? "dreamward_" : "";
+    for (const { name, description, input_schema: parameters } of TOOLS) {
+      const output = { schema: { type: "string" }, render: (_, text) => [{ type: "text", text }] };
+      const execute = async (input, { agent }) => {
+        await ctx.sessions.flush(agent.session);
+        return useTool(payload(agent), name, input);
+      };
+      ctx.tools.register({ name: prefix + name, description, parameters, output, execute });
+    }
     const skills = (await ctx.get("skills")?.list({ cwd: agent.session.header.cwd, scope: agent })) ?? [];
     for (const [command, description] of Object.entries(COMMANDS)) {
       const isTaken = ctx.commands.find(agent, command) || skills.some((skill) => skill.name === command);
@@ -37,11 +49,11 @@ export function apply(ctx) {
     }
   };
 
-  // Only now are the commands of other plugins, and the skills, known.
+  // Only now are the commands and tools of other plugins, and the skills, known.
   ctx.on("agent/session-start", ({ agent, source }) => {
     if (isSubagent(agent)) return;
-    starts.set(agent.session.header.id, source);
-    registered ??= register(agent).catch((error) => process.stderr.write(`dreamward: ${error.message}\n`));
+    starts.set(agent.session.header.id, source === "startup" && agent.session.header.seedLength ? "fork" : source);
+    registered ??= register(agent).catch((error) => show(`dreamward: ${error.message}`));
   });
 
   ctx.on("session/event", (session, { type }) => {
@@ -60,21 +72,28 @@ export function apply(ctx) {
     }
     const decision = await next();
     const { id } = agent.session.header;
-    if (decision.kind === "reject" || !decision.messages.length || !starts.has(id)) return decision;
-    const answer = await ask({ ...payload(agent, "SessionStart"), source: starts.get(id) });
+    if (decision.kind === "reject" || (step === 1 && !decision.messages.length)) return decision;
+    const start = starts.has(id) && { ...payload(agent, "SessionStart"), source: starts.get(id) };
+    const prompt = typed && { ...payload(agent, "UserPromptSubmit"), prompt: typed };
+    const payloads = [start, ...(touches.get(id) ?? []), prompt];
     starts.delete(id);
+    touches.delete(id);
     open.set(id, payload(agent, "SessionEnd"));
-    if (answer.systemMessage) process.stderr.write(`${answer.systemMessage}\n`);
-    const content = [{ type: "text", text: answer.hookSpecificOutput?.additionalContext }];
+    const content = [{ type: "text", text: await contextFrom(payloads, show) }];
     const message = { id: randomUUID(), role: "user", content, source: { kind: "plugin", plugin: "dreamward" } };
     return content[0].text ? { ...decision, messages: [message, ...decision.messages] } : decision;
+  });
+
+  ctx.on("tools/result", ({ agent, name, arguments: input }, result) => {
+    if (!agent || isSubagent(agent) || result.isError || !TOUCHING.includes(name)) return;
+    const { id } = agent.session.header;
+    touches.set(id, [...(touches.get(id) ?? []), { ...payload(agent, "PostToolUse"), tool_name: name, tool_input: input }]);
   });
 
   ctx.on("agent/turn-stopping", async ({ agent }) => {
     if (isSubagent(agent)) return;
     await ctx.sessions.flush(agent.session);
-    const { systemMessage } = await ask(payload(agent, "Stop"));
-    if (systemMessage) process.stderr.write(`${systemMessage}\n`);
+    await contextFrom([payload(agent, "Stop")], show);
   });
 
   // DSH tells a plugin of no conversation's end.

@@ -16,7 +16,7 @@ export default function (pi) {
   });
   const show = (ctx, text) => text && (ctx.hasUI ? ctx.ui.notify(text, "info") : process.stderr.write(`${text}\n`));
 
-  // Only now are the commands of other extensions, and the prompt templates, known.
+  // Only now are the commands and tools of other extensions, and the prompt templates, known.
   pi.on("session_start", () => {
     if (isRegistered) return;
     isRegistered = true;
@@ -27,6 +27,14 @@ export default function (pi) {
         handler: async (text, ctx) => void show(ctx, await obey(payload(ctx), command, text)),
       });
     }
+    const tools = pi.getAllTools().map((tool) => tool.name);
+    const prefix = TOOLS.some(({ name }) => tools.includes(name)) ? "dreamward_" : "";
+    for (const { name, description, input_schema: parameters } of TOOLS) {
+      const execute = async (_id, input, _signal, _update, ctx) => ({
+        content: [{ type: "text", text: await useTool(payload(ctx), name, input) }],
+      });
+      pi.registerTool({ name: prefix + name, label: name, description, parameters, execute });
+    }
   });
 
   // The log does not tell an extension's prompt from a typed one.
@@ -35,17 +43,29 @@ export default function (pi) {
     pi.appendEntry("dreamward-queued", { sha256: createHash("sha256").update(text).digest("hex") });
   });
 
-  pi.on("before_agent_start", async (_, ctx) => {
+  /** The payload of a conversation's start, if this branch has not had one since it began or was compacted. */
+  const start = (ctx) => {
     const isOurs = (entry) => entry.type === "custom_message" && entry.customType === "dreamward";
     const last = ctx.sessionManager.getBranch().findLast((entry) => isOurs(entry) || entry.type === "compaction");
     const mark = `${ctx.sessionManager.getSessionId()} ${last?.id}`;
     if (greeted && (greeted === mark || (last && isOurs(last)))) return;
     greeted = mark;
-    const source = !last ? "startup" : isOurs(last) ? "resume" : "compact";
-    const answer = await ask({ ...payload(ctx, "SessionStart"), source });
-    show(ctx, answer.systemMessage);
-    const content = answer.hookSpecificOutput?.additionalContext;
-    return content && { message: { customType: "dreamward", content, display: false } };
+    const goesOn = ctx.sessionManager.getHeader()?.parentSession ? "fork" : "resume";
+    return { ...payload(ctx, "SessionStart"), source: !last ? "startup" : isOurs(last) ? goesOn : "compact" };
+  };
+
+  pi.on("before_agent_start", async ({ prompt }, ctx) => {
+    const payloads = [start(ctx), { ...payload(ctx, "UserPromptSubmit"), prompt }];
+    const content = await contextFrom(payloads, (text) => show(ctx, text));
+    return content ? { message: { customType: "dreamward", content, display: false } } : undefined;
+  });
+
+  // A compaction may come in the middle of a turn.
+  pi.on("tool_result", async ({ toolName, input, isError }, ctx) => {
+    const touch = { ...payload(ctx, "PostToolUse"), tool_name: toolName, tool_input: input };
+    const payloads = [start(ctx), !isError && TOUCHING.includes(toolName) && touch];
+    const content = await contextFrom(payloads, (text) => show(ctx, text));
+    if (content) pi.sendMessage({ customType: "dreamward", content, display: false }, { deliverAs: "steer" });
   });
 
   pi.on("agent_settled", async (_, ctx) => void show(ctx, (await ask(payload(ctx, "Stop"))).systemMessage));

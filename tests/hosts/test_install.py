@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+import tomllib
 from pathlib import Path, PureWindowsPath
 
 import pytest
@@ -14,7 +15,7 @@ from dreamward.hosts.installers.hook_line import handler, hook_of
 from support.hook import HOOK
 from support.world import RULE, run_cli, token, tree, write
 
-SETTINGS, PATCHES = ".claude/settings.json", ".dsh/cordis.patch.yml"
+SETTINGS, CONFIG, PATCHES = ".claude/settings.json", ".codex/config.toml", ".dsh/cordis.patch.yml"
 THEIRS = {"matcher": "", "hooks": [{"type": "command", "command": "notify && dreamward-hook claude-code"}]}
 
 
@@ -37,6 +38,10 @@ def files(home):
     ("claude-code", SETTINGS, '\ufeff{\r\n\t"model": "é\\u00e9",\r\n\t"n": 1.50\r\n}\r\n'),
     ("claude-code", SETTINGS, json.dumps({"hooks": {"Stop": [THEIRS], "PreToolUse": [THEIRS]}, "z": []}, indent=4)),
     ("codex", ".codex/hooks.json", json.dumps({"hooks": {"SessionStart": [THEIRS]}}, separators=",:")),
+    ("claude-code", ".claude.json", '{"mcpServers": {}, "projects": {"/a": {"mcpServers": {}}}}'),
+    ("codex", CONFIG, 'model = "o3"  # mine'),
+    ("codex", CONFIG, '\ufeff[mcp_servers.mine]\r\ncommand = "x"\r\n\r\n# last\r\n'),
+    ("codex", CONFIG, 'mcp_servers = {mine = {command = "x"}}\n'),
     ("dsh", PATCHES, "# Mine\n[]\n"),
     ("dsh", PATCHES, "[{id: a}, {id: b}]"),
     ("dsh", PATCHES, "- id: a\n  disabled: !!js process.env.X # why\n"),
@@ -49,7 +54,10 @@ def test_install_is_safe_to_repeat_and_uninstall_restores_every_byte(talk, home,
     installed = files(home)
     assert talk.cli("install", host, "--yes")["changes"] == []
     assert (installed != before, files(home)) == (True, installed)
-    if name.endswith("json"):
+    if name in (".claude.json", CONFIG):
+        table = json.loads(installed[name]) if name != CONFIG else tomllib.loads(installed[name].decode("utf-8-sig"))
+        assert table.get("mcpServers", table.get("mcp_servers"))["dreamward"]["args"] == ["mcp"]
+    elif name.endswith("json"):
         assert len(json.loads(installed[name])["hooks"]["SessionEnd"]) == 1
         assert installed[name].count(b"notify") == text.count("notify")
     elif name == PATCHES:
@@ -84,6 +92,8 @@ def test_uninstall_keeps_what_the_person_added_since(talk, home):
     ("claude-code", SETTINGS, '{"hooks": {}, "hooks": {}}'),
     ("claude-code", SETTINGS, "{}".encode("utf-16")),
     ("codex", ".codex/hooks.json", '{"hooks": {"Stop": {}}}'),
+    ("codex", CONFIG, "model = "),
+    ("codex", CONFIG, "mcp_servers.dreamward.command = 'mine'"),
     ("dsh", PATCHES, "id: a\n"),
     ("dsh", PATCHES, "- [\n"),
     ("dsh", PATCHES, "- id: a\n...\n"),
@@ -115,7 +125,9 @@ def test_a_hook_that_has_moved_is_noticed_and_replaced_in_place(talk, home, monk
     link.unlink()
     assert f"dreamward install {host}" in talk.cli("status")["notes"][0]
     assert str(link) in talk.cli("doctor", code=1)["checks"][0]["detail"]
-    assert [change["op"] for change in talk.cli("install", host, "--yes")["changes"]] == ["update"]
+    assert [change["op"] for change in talk.cli("install", host, "--yes")["changes"]] == ["update"] * (
+        1 + (host in HOSTS[:2])
+    )
     assert b"old tools" not in b"".join(files(home).values())
 
 

@@ -40,12 +40,12 @@ def test_a_rule_is_known_to_the_next_conversation(desk, host):
     desk.dreamward("wait")
     assert helpers_runs(desk) == [("extract", "committed")]
     desk.ask(host, "Add a dependency.")
-    assert desk.conversation.count("always-use-pnpm-repo-never.md") == 1
+    assert desk.conversation.count("(always-use-pnpm-repo-never.md)") == 1
     assert RULE in desk.conversation
     assert "1 saved" in desk.conversation
     if host != "dsh":
         desk.ask(host, "And another.", goes_on=True)
-        assert desk.conversation.count("always-use-pnpm-repo-never.md") == 1
+        assert desk.conversation.count("(always-use-pnpm-repo-never.md)") == 1
     desk.dreamward("uninstall", host)
     desk.dreamward("wait")
     before = helpers_runs(desk)

@@ -76,6 +76,10 @@ class Desk:
         """The last request that offered tools, as text. One without them only asks for a title."""
         return json.dumps([request for request in self.model.requests if request.get("tools")][-1], ensure_ascii=False)
 
+    @property
+    def folder(self):
+        return Path(self.dreamward("status")["memory_dir"])
+
     def trust_codex_hooks(self):
         """As its hook review does, with the keys and hashes that Codex itself reports."""
         argv, pipe = ["codex", "app-server"], subprocess.PIPE

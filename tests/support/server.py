@@ -135,7 +135,8 @@ def _chat(text, calls):
 
 def _responses(text, calls):
     uses = [
-        {"type": "function_call", "id": f"fc_{k}", "call_id": k, "name": n, "arguments": _dumped(a)}
+        {"type": "function_call", "id": f"fc_{k}", "call_id": k, "arguments": _dumped(a)}
+        | dict(zip(("name", "namespace"), n.split(".")[::-1], strict=False))
         for k, n, a in calls
     ]
     content = [{"type": "output_text", "text": text, "annotations": []}]

@@ -1,0 +1,54 @@
+"""The hook's part in the main model's memory tools. A server is not told which conversation calls it, and a hook is."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..agents.choice import paused
+from ..agents.workspace import Project
+from ..memory.folder import read_folder
+from ..memory.lint import warnings_for
+from ..recall.parts import harmless
+from ..settings.errors import InputError
+from ..settings.messages import say
+from ..transcripts.read import read_transcript
+from .tools import call_tool, tool_specs
+from .trouble import speak_their_language
+
+SERVED = "mcp__dreamward__"
+WARNINGS_SHOWN = 8
+
+
+def is_read_only(host: str, payload: dict[str, str]) -> bool:
+    if host in ("codex", "dsh") and (log := payload.get("transcript_path")):  # only their logs name the sandbox
+        with suppress(InputError):
+            if read_transcript(Path(log)).is_read_only:
+                return True
+    return payload.get("permission_mode") == "plan"
+
+
+def before_tool(host: str, payload: dict[str, str]) -> dict[str, object]:
+    """It only ever denies. What else is allowed is the host's to decide."""
+    speak_their_language()
+    spec = next((spec for spec in tool_specs() if SERVED + spec["name"] == payload.get("tool_name")), None)
+    if not spec:
+        return {}
+    reason = paused(Project.at(payload["cwd"]).root, payload.get("session_id", ""))
+    if not reason and not spec["is_read_only"] and is_read_only(host, payload):
+        reason = say("jobs.read_only")
+    denial = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": denial} if reason else {}
+
+
+def run_tool(host: str, payload: dict[str, str], arguments: dict[str, Any]) -> dict[str, object]:
+    """For the hosts whose plugin offers the tools itself."""
+    speak_their_language()
+    name, conversation = payload.get("tool_name", ""), payload.get("session_id", "")
+    text, is_error = call_tool(payload["cwd"], name, arguments, conversation, is_read_only(host, payload))
+    return {"text": text, "is_error": is_error}
+
+
+def warnings_on(folder: str, paths: list[str]) -> str:
+    speak_their_language()
+    warnings = warnings_for(read_folder(Path(folder)), [Path(path).as_posix() for path in paths])
+    return harmless("\n".join(f"dreamward: {warning}" for warning in warnings[:WARNINGS_SHOWN]))

@@ -1,0 +1,52 @@
+"""What an instruction file says: its text without block comments, its imports, and a rule's paths."""
+
+import re
+from contextlib import suppress
+from functools import cache
+
+import yaml
+from markdown_it import MarkdownIt
+
+from ..memory.topic import Field, parse
+
+_SPAN = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!--.*?-->", re.DOTALL)
+_IMPORT = re.compile(r"(?:^|(?<=\s))@((?:\\ |[^\s\\]|\\(?=\S))+)")
+_ITEM = re.compile(r"""(?:"([^"]*)"|'([^']*)'|((?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,\n])+))""")
+
+
+def read_markdown(text: str) -> tuple[str, list[str]]:
+    """The text to show, and the paths after `@`. Code is left as it is, and imports nothing."""
+    lines, imports = [f"{line}\n" for line in text.split("\n")], []
+    for token in _parser().parse(text) if "@" in text or "<!--" in text else ():
+        prose = token.content if token.type in ("inline", "html_block") else ""
+        imports += [found.replace("\\ ", " ") for found in _IMPORT.findall(_SPAN.sub("`", prose))]
+        if token.type == "html_block" and token.map and token.content.lstrip().startswith("<!--"):
+            start, end = token.map
+            rest = re.sub(r"(?s)<!--.*?-->", "", "".join(lines[start:end]))
+            lines[start:end] = [rest if rest.strip() else "", *[""] * (end - start - 1)]
+    return "".join(lines).strip(), imports
+
+
+def paths_of(text: str) -> list[str]:
+    """A rule's globs. One without any always loads."""
+    field = parse(text).field("paths")
+    globs = [glob.strip().removeprefix("./").lstrip("/") for glob in (_items(field) if field else ())]
+    return [] if all(glob in ("", "**") for glob in globs) else list(filter(None, globs))
+
+
+def _items(field: Field) -> list[str]:
+    """People leave globs unquoted, which YAML refuses if they start with a star or a brace."""
+    written = "\n".join([field.lines[0].partition(":")[2], *field.lines[1:]])
+    with suppress(yaml.YAMLError, RecursionError, ValueError):
+        value = yaml.safe_load(f"paths:{written}")["paths"]
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            return value
+        written = value if isinstance(value, str) else written if value else ""
+    written = re.sub(r"(?m)^\s*-\s+|\s+#.*$|\A\s*\[(?=[\s\S]*\]\s*\Z)", "", written)
+    written = written.rstrip()[:-1] if written.count("]") > written.count("[") else written
+    return ["".join(groups) for groups in _ITEM.findall(re.sub(r"""(^|[,\n])\s+(?=["'])""", r"\1", written))]
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").disable("inline")

@@ -1,0 +1,95 @@
+"""What each host loads by itself, and so must not be given again."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..memory.location import checkout_of, claude_codes_folder, main_root
+from ..settings import places
+from ..settings.errors import InputError
+from ..settings.foreign import claude_codes_settings, read_json, read_toml
+from .places import MANAGED, OVERRIDE
+
+_CLAUDES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+
+
+@dataclass(frozen=True)
+class Native:
+    files: list[Path] = field(default_factory=list)
+    """Instruction files, and folders of rules."""
+    imports_under: Path | None = None
+    """It follows its project files' imports to this folder, and the user's files' to any. None if it follows none."""
+    skills: list[Path] = field(default_factory=list)
+    memory: Path | None = None
+
+    def loads(self, file: Path) -> bool:
+        return any(file.is_relative_to(place) for place in self.files)
+
+
+def native(host: str, launched: Path, nested: Iterable[Path] = ()) -> Native:
+    """`nested` are further folders in which files were touched. An unknown host loads nothing."""
+    above = [*reversed(launched.parents), launched]
+    inside = [folder for folder in above if folder.is_relative_to(checkout_of(launched, (".git",)))]
+    below = [folder for folder in nested if folder.is_relative_to(launched)]
+    if host == "claude-code":
+        return _claude_code(launched, above, below)
+    if host == "codex":
+        names = [OVERRIDE, "AGENTS.md", *_fallbacks()]
+        return Native(
+            _firsts([places.codex_home(), *inside], names), skills=_skills(places.codex_home(), inside, ".codex")
+        )
+    if host == "dsh":
+        names = ["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"]
+        files = [places.dsh_home() / "AGENTS.md", *(folder / name for folder in (*inside, *below) for name in names)]
+        return Native(files, skills=_skills(places.dsh_home(), inside, ".dsh"))
+    if host == "pi":
+        files = _firsts([places.pi_home(), *above], [OVERRIDE, "AGENTS.md", "CLAUDE.md"])
+        return Native(files, skills=_skills(places.pi_home(), inside, ".pi"))
+    return Native()
+
+
+def has_own_memory(claude_codes: dict[str, Any]) -> bool:
+    name, variables = "CLAUDE_CODE_DISABLE_AUTO_MEMORY", claude_codes.get("env")
+    switch = str((variables if isinstance(variables, dict) else {}).get(name, os.environ.get(name, ""))).lower()
+    if switch in ("1", "true", "yes", "on", "0", "false", "no", "off"):
+        return switch in ("0", "false", "no", "off")
+    return claude_codes.get("autoMemoryEnabled") is not False
+
+
+def _claude_code(launched: Path, above: list[Path], below: list[Path]) -> Native:
+    home, theirs = places.claude_home(), claude_codes_settings(launched)
+    has_claudes = any((f / name).is_file() and f / name != home / "CLAUDE.md" for f in above for name in _CLAUDES)
+    names = [*_CLAUDES, ".claude/rules", *(() if has_claudes else ("AGENTS.md", ".claude/AGENTS.md"))]
+    files = [folder / name for folder in (*above, *below) for name in names]
+    files += [home / "CLAUDE.md", home / "rules", Path(MANAGED, "CLAUDE.md"), Path(MANAGED, ".claude/rules")]
+    return Native(
+        [file for file in files if file != home / "AGENTS.md"],
+        Path(launched.anchor) if _approved_imports(launched) else launched,
+        [home / "skills", *(folder / ".claude/skills" for folder in above)],
+        places.real(claude_codes_folder(launched, theirs)) if has_own_memory(theirs) else None,
+    )
+
+
+def _approved_imports(launched: Path) -> bool:
+    with suppress(InputError, KeyError, TypeError):
+        project = read_json(places.claude_state())["projects"][main_root(checkout_of(launched, (".git",))).as_posix()]
+        return bool(project["hasClaudeMdExternalIncludesApproved"])
+    return False
+
+
+def _fallbacks() -> list[str]:
+    with suppress(InputError, KeyError, TypeError):
+        return list(map(str, read_toml(places.codex_home() / "config.toml")["project_doc_fallback_filenames"]))
+    return []
+
+
+def _firsts(folders: list[Path], names: list[str]) -> list[Path]:
+    return [file for folder in folders for file in [folder / name for name in names if (folder / name).is_file()][:1]]
+
+
+def _skills(home: Path, inside: list[Path], own: str) -> list[Path]:
+    projects = [folder / name / "skills" for folder in inside for name in (".agents", own)]
+    return [home / "skills", Path.home() / ".agents/skills", *projects]

@@ -1,0 +1,62 @@
+"""Claude Code's skills, listed for a host that does not read them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..memory.statements import shorten, summary
+from ..memory.topic import Topic, parse
+from ..settings import places
+from ..settings.messages import say
+from .native import Native
+from .parts import Part, Section, harmless
+from .reading import Reader
+
+RANK = 3
+DESCRIPTION_CHARACTERS = 1024
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    file: Path
+    topic: Topic
+
+    def says(self, key: str, value: str) -> bool:
+        return self.topic.get(key).partition("#")[0].strip().lower() == value
+
+
+def skills_for(reader: Reader, native: Native, folders: Sequence[Path], checkout: Path) -> list[Skill]:
+    """The nearest of a name wins, and the host's own wins over all. Claude Code itself reads no flat file."""
+    roots = [(places.claude_home() / "skills", None), *((folder / ".claude/skills", checkout) for folder in folders)]
+    found = {skill.name: skill for root, bound in roots for skill in _skills_in(root, reader, bound)}
+    theirs = {
+        skill.name
+        for root in native.skills
+        for skill in _skills_in(root, Reader(()), None)
+        if skill.file.parent != root or root not in dict(roots)
+    }
+    return [skill for name, skill in sorted(found.items()) if name not in theirs]
+
+
+def skill_parts(skills: Sequence[Skill]) -> list[Part]:
+    section, parts = Section("skills", say("guidance.skills"), "\n"), []
+    for skill in (skill for skill in skills if not skill.says("disable-model-invocation", "true")):
+        what = " ".join(
+            filter(None, [skill.topic.get("description") or summary(skill.topic.body), skill.topic.get("when_to_use")])
+        )
+        line = (
+            f"- {harmless(skill.name)}: {shorten(harmless(what), DESCRIPTION_CHARACTERS)} ({harmless(str(skill.file))})"
+        )
+        root = skill.file.parents[skill.file.name == "SKILL.md"]
+        parts.append(Part(f"skill {skill.name}", section, line, str(root), RANK))
+    return parts
+
+
+def _skills_in(root: Path, reader: Reader, bound: Path | None) -> Iterator[Skill]:
+    _, folders, files = next(os.walk(root), ("", [], []))
+    flat = [(name[:-3], root / name) for name in files if name.lower().endswith(".md") and name.lower() != "readme.md"]
+    for name, file in (*sorted(flat), *((name, root / name / "SKILL.md") for name in sorted(folders))):
+        if text := reader.text(file, bound):
+            yield Skill(parse(text).get("name") or name, file, parse(text))
