@@ -1,19 +1,24 @@
 """The proposals driver: one call without tools returns typed operations, which then meet the same toolbox."""
 
+import re
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, SkipValidation
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 from pydantic.json_schema import SkipJsonSchema
-from pydantic_ai import Agent, NativeOutput, PromptedOutput
+from pydantic_ai import Agent, NativeOutput, PromptedOutput, RunContext
 from pydantic_ai.models import Model
 
+from ..memory.draft import Draft
 from ..memory.lines import plain
+from ..memory.naming import free_name
 from ..memory.statements import summary
 from ..memory.topic import compose, parse, set_field
 from ..policies.writes import kind_of
 from ..sandbox.tools import Toolbox
 from ..settings.messages import say
+from . import kinds
 
 
 def _asks_for(*names: str) -> ConfigDict:
@@ -26,7 +31,7 @@ class Write(BaseModel):
 
     op: Literal["write"]
     path: str
-    type: SkipJsonSchema[None] | Literal["user", "feedback", "project", "reference"] = None
+    type: SkipJsonSchema[None] | kinds.MemoryType = None
     description: str = ""
     content: str
     quote: str = ""
@@ -51,27 +56,73 @@ class Finding(BaseModel):
     kind: str
 
 
-class Proposals(BaseModel):
-    model_config = _asks_for("findings", "change", "operations")
+class SortedFinding(BaseModel):
+    words: str
+    kind: str = Field(json_schema_extra={"enum": [*kinds.PASSING, *kinds.LASTING]})
 
-    # These two are never read. A small model that has not first labelled what it sees, and given its verdict, writes a
-    # memory for every message. Asked for free text, it only retells the message.
+
+class Proposals(BaseModel):
+    model_config = _asks_for("findings", "operations")
+
+    # A small model must first label what it sees. Asked for free text, it only retells it.
     findings: SkipValidation[list[Finding]] = []
-    change: SkipValidation[bool] = False
     operations: list[Write | Edit | Delete]
+
+
+class SortedProposals(Proposals):
+    model_config = ConfigDict(title=Proposals.__name__)
+
+    findings: SkipValidation[list[SortedFinding]] = []  # type: ignore[assignment]
+    _prompt: str = ""
+
+    @property
+    def labels(self) -> kinds.Labels:
+        """Malformed findings say nothing."""
+        found: list[Any] = self.findings if isinstance(self.findings, list) else []
+        return [(str(one.get("words", "")), str(one.get("kind"))) for one in found if isinstance(one, dict)]
+
+    def true_to_labels(self, draft: Draft) -> Iterator[Write | Edit | Delete]:
+        """Drawn from lazily, so that each statement is compared with those staged before it."""
+        for operation in self.operations:
+            if operation.op == "delete" or not kinds.passes(operation.quote, self.labels):
+                yield operation
+            elif (note := say("model.passing_left_out")) not in draft.run.notes:
+                draft.run.notes.append(note)
+        # Where memory has the subject, the model's silence may mean that nothing is new.
+        for said in () if self.operations else kinds.called_lasting(self._prompt, self.labels):
+            if kinds.is_new_subject(said.text, draft.topics()):
+                # A name that stops in a later clause can end on its "not", and then says something else.
+                path = f"{free_name(draft, re.split('[,;:，；：]', said.quote)[0])}.md"
+                yield Write(op="write", path=path, type=said.type, content=said.text, quote=said.quote)
+
+
+def _with_prompt(ctx: RunContext[None], proposals: SortedProposals) -> SortedProposals:
+    proposals._prompt = str(ctx.prompt)
+    return proposals
 
 
 def proposal_agent(model: Model, instructions: str) -> Agent[None, Any]:
     """There is no second try: a reply that is not valid operations fails the run, and the turns stay unhandled."""
-    native = model.profile.get("supports_json_schema_output", False)
-    output = NativeOutput(Proposals) if native else PromptedOutput(Proposals)
-    return Agent(model, instructions=instructions, output_type=output, retries=0, deps_type=type(None))
+    output = NativeOutput if model.profile.get("supports_json_schema_output", False) else PromptedOutput
+    if not kinds.names_the_kinds(instructions):
+        return Agent(model, instructions=instructions, output_type=output(Proposals), retries=0, deps_type=type(None))
+    agent: Agent[None, Any] = Agent(
+        model,
+        instructions=f"{instructions}\n\n{kinds.EXAMPLES}",
+        output_type=output(SortedProposals),
+        retries=0,
+        deps_type=type(None),
+        capabilities=[kinds.AskForKinds()],
+    )
+    agent.output_validator(_with_prompt)
+    return agent
 
 
 async def stage(proposals: Proposals, toolbox: Toolbox) -> None:
     """The model cannot see a denial and think again. So after one no deletion goes through: it may rest on it."""
     denied = len(toolbox.draft.run.denied)
-    for operation in (operation for operation in proposals.operations if operation.op != "delete"):
+    wanted = proposals.true_to_labels(toolbox.draft) if isinstance(proposals, SortedProposals) else proposals.operations
+    for operation in (operation for operation in wanted if operation.op != "delete"):
         arguments = operation.model_dump()
         if isinstance(operation, Write):
             arguments["content"] = _whole_file(operation, toolbox.draft.files.get(operation.path, ""))
