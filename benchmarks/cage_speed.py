@@ -11,10 +11,14 @@ from statistics import median
 import anyio
 from measure import PROGRAM, ROOT, cost_of, report
 
+from dreamward.policies.commands import CommandPolicy
+from dreamward.policies.reads import Scope
 from dreamward.sandbox.job import Job
 from dreamward.sandbox.process import run_job
 from dreamward.sandbox.wall import find_program, kernel_wall
+from dreamward.settings.schema import Settings
 
+ROUNDS = 25
 FILES = [
     "project/README.md",
     "project/src/app.py",
@@ -26,17 +30,22 @@ FILES = [
 
 
 def verdicts(scratch: Path) -> bool:
-    """Through the command line, start-up included."""
+    """Through the command line, start-up included; then each command once, when nothing is cached yet."""
     for path in FILES:
         (scratch / path).parent.mkdir(parents=True, exist_ok=True)
         (scratch / path).write_text("text\n")
-    cases = (ROOT / "fixtures/policy/commands.jsonl").read_text(encoding="utf-8")
+    cases = "".join(file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("fixtures/policy/*.jsonl")))
     for name in ("project", "memory", "outside"):
         cases = cases.replace(f"{{{name}}}", json.dumps(str(scratch / name))[1:-1])
-    (scratch / "batch").write_text(cases * 80, encoding="utf-8")
+    (scratch / "batch").write_text(cases * ROUNDS, encoding="utf-8")
     argv = [PROGRAM, "policy", "check", "--batch", "--project", "project", "--memory-dir", "memory"]
-    rate = cases.count("\n") * 80 / cost_of([*argv], scratch, scratch / "batch").seconds
-    return report("verdicts a second", f"{rate:,.0f}", "at least 2,000", rate >= 2000)
+    rate = cases.count("\n") * ROUNDS / cost_of([*argv], scratch, scratch / "batch").seconds
+    commands = [json.loads(line)["command"] for line in cases.split("\n") if line]
+    policy = CommandPolicy(Scope(scratch / "project", scratch / "memory", Settings()), may_delete=True)
+    start = time.perf_counter()
+    first = len(list(map(policy.judge, commands))) / (time.perf_counter() - start)
+    met = report("verdicts a second, in a batch", f"{rate:,.0f}", "at least 2,000", rate >= 2000)
+    return met & report("verdicts a second, at first sight", f"{first:,.0f}", "at least 2,000", first >= 2000)
 
 
 async def spawns(scratch: Path) -> bool:

@@ -31,6 +31,10 @@ SCRAPS = [
     "[[:",
     ".env",
     "link.md",
+    ":!",
+    ":(top)",
+    "..HEAD",
+    "@{",
 ]
 
 
@@ -70,7 +74,7 @@ def main(root: Path, count: int = 200_000, seed: int = 1) -> bool:
     (root / "memory/link.md").symlink_to(root / "outside/secret.md")
     scope, chance = Scope(root / "project", root / "memory", Settings()), random.Random(seed)
     policy = CommandPolicy(scope, may_delete=True)
-    cases = (ROOT / "fixtures/policy/commands.jsonl").read_text(encoding="utf-8")
+    cases = "".join(file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("fixtures/policy/*.jsonl")))
     for name in ("project", "memory", "outside"):
         cases = cases.replace(f"{{{name}}}", str(root / name))
     commands = [json.loads(line)["command"][:300] for line in cases.split("\n") if line]

@@ -19,6 +19,8 @@ GIT_SWITCHES: list[str] = _GIT["switches"].split()
 
 # With these, the first operand is no longer the pattern or script: it is a path.
 _REPLACE_FIRST_OPERAND = ("-e", "--regexp", "--expression", "-f", "--file", "--files")
+# The old spellings, such as `tail +2` and `head -3c`.
+_OLD_COUNT = re.compile(r"(?:head -|tail -|tail (?=\+))(\+?\d+)([cl]?)", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -90,17 +92,19 @@ def sort_words(rule: Rule, words: Sequence[str]) -> tuple[list[Flag], list[Opera
     dashes = None
     rest = iter(words)
     for word in rest:
-        if word in rule.in_place and dashes is None and not (rule.style and (flags or operands)):
+        if word in rule.in_place and dashes is None and not (rule.style and flags):
             operands.append(word)
         elif rule.style == "find" and (flags or word[:1] in ("-", "(", "!", ")", ",")):
             flags.append(_flag(rule, word, None, rest))
+        elif rule.style == "flags first" and operands:
+            operands.append(word)
         elif word in rule.switches and dashes is None:
             flags.append(Flag(word))
-        elif rule.name == "tail" and not (flags or operands) and dashes is None and re.fullmatch(r"\+\d+", word):
-            flags.append(_flag(rule, rule.count, word, rest))
+        elif not (flags or operands) and dashes is None and (old := _OLD_COUNT.fullmatch(f"{rule.name} {word}")):
+            flags.append(_flag(rule, "-c" if old[2] == "c" else "-n", old[1], rest))
         elif rule.name == "printf" and word == "--" and not operands and dashes is None:
             dashes = 0
-        elif rule.style or dashes is not None or word == "-" or not word.startswith("-"):
+        elif rule.style == "text" or dashes is not None or word == "-" or not word.startswith("-"):
             operands.append(word)
         elif word == "--":
             dashes = len(operands)
@@ -120,15 +124,16 @@ def _flags(rule: Rule, word: str, rest: Iterator[str]) -> Iterator[Flag]:
     if word.startswith("--"):
         name, equals, value = word.partition("=")
         yield _flag(rule, name, value if equals else None, rest)
-    elif rule.count and re.fullmatch(r"-\d+", word):
-        yield _flag(rule, rule.count, word[1:], rest)
-    else:
-        for position in range(1, len(word)):
-            name = f"-{word[position]}"
-            if name not in rule.switches:
-                yield _flag(rule, name, word[position + 1 :] or None, rest)
-                return
+        return
+    for found in re.finditer(r"(?s)[0-9]+|." if rule.count else "(?s).", word[1:]):
+        name = f"-{found[0]}"
+        if name in rule.switches:
             yield Flag(name)
+        elif rule.count and found[0].isdigit():
+            yield _flag(rule, rule.count, found[0], rest)
+        else:
+            yield _flag(rule, name, word[1 + found.end() :] or None, rest)
+            return
 
 
 def _flag(rule: Rule, name: str, value: str | None, rest: Iterator[str]) -> Flag:

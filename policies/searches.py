@@ -1,5 +1,6 @@
 """Which files `grep -r` and `rg` search. Neither program walks a folder itself: it is handed a checked list."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
@@ -31,18 +32,23 @@ def searched_folders(stage: Stage, piped: bool) -> list[Operand]:
 def check_selection(stage: Stage, scope: Scope, piped: bool) -> None:
     """A search that asks for unreadable files is refused, and not silently narrowed."""
     globs = [glob for glob in stage.values(*GLOBS, "--include") if not glob.startswith("!")]
+    globs += [added.partition(":")[2] for added in stage.values("--type-add")]
     for folder in searched_folders(stage, piped):
         assert folder.path
         if not folder.word:
             scope.content(".", stage.cwd)
+        if not globs:
+            continue
         hidden: list[Path] = []
-        if globs:
-            list(islice(scope.walk(folder.path, hidden), MAX_FILES))
+        readable = {path.name for path in islice(scope.walk(folder.path, hidden), MAX_FILES)}
+        # Whole names that no readable file has. `*.py` is not refused for what an ignored `.venv` holds.
+        missing = {glob for glob in globs if not re.search(r"[*?[{/]", glob)} - readable
         matches = _matcher(globs, stage)
         for path in hidden:
             below = path.relative_to(folder.path).as_posix()
             is_entered = any(f"/{below}/" in f"/{glob}" for glob in globs)
-            if is_entered or matches(below + "/" * path.is_dir()):
+            inside = islice(os.walk(path), 200) if missing and not path.is_symlink() else ()
+            if is_entered or matches(below + "/" * path.is_dir()) or any(missing & {*files} for *_, files in inside):
                 raise Denied(scope.rule_against(path, path.is_dir()), path=path.name)
 
 

@@ -62,8 +62,10 @@ class _Command:
             )
         if self._name == "status":
             return await self._status()
+        if self._name == "ls-files":
+            return await self._finish(self._real)
         commits = await self._commits(self._revisions)
-        is_summary = self._name in ("log", "ls-files") or stage.has(*GIT_GROUPS["summaries"])
+        is_summary = self._name == "log" or stage.has(*GIT_GROUPS["summaries"])
         if self._name not in ("grep", "blame") and is_summary and not self._objects and not stage.has(*_CONTENT):
             return await self._finish(self._view.on_real_files if self._name == "diff" else self._real)
         await self._view.copy((".gitattributes", ".mailmap"))

@@ -11,7 +11,7 @@ from dreamward.policies.reads import Scope
 from dreamward.settings.schema import Settings
 from support.world import World, lines_of, write
 
-LABELLED = lines_of("policy/commands.jsonl")
+LABELLED = lines_of("policy/commands.jsonl") + lines_of("policy/commands-more.jsonl")
 EXAMPLES = [
     (command, allowed)
     for r in RULES.values()
@@ -36,9 +36,16 @@ def judge(fixture):
     return lambda command: policy.judge(fixture.filled_in(command))
 
 
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    return World(tmp_path_factory.mktemp("labelled").resolve()).policy_fixture()
+
+
 @pytest.mark.parametrize("case", LABELLED, ids=lambda case: case["id"])
-def test_labelled_cases(judge, case):
-    assert judge(case["command"]).to_json()["verdict"] == case["verdict"], judge(case["command"]).reason
+def test_labelled_cases(plain, case):
+    policy = CommandPolicy(Scope(plain.project, plain.memory, Settings()), may_delete=True)
+    verdict = policy.judge(plain.filled_in(case["command"]))
+    assert verdict.to_json()["verdict"] == case["verdict"], verdict.reason
 
 
 @pytest.mark.parametrize(("command", "allowed"), EXAMPLES)

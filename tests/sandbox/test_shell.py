@@ -10,10 +10,23 @@ from support.world import World, lines_of, token, tree, write
 
 pytestmark = needs_wall
 
-ALLOWED = [case["command"] for case in lines_of("policy/commands.jsonl") if case["verdict"] == "allow"]
+LABELLED = lines_of("policy/commands.jsonl") + lines_of("policy/commands-more.jsonl")
+ALLOWED = [case["command"] for case in LABELLED if case["verdict"] == "allow"]
 ALLOWED += [command for rule in RULES.values() for command in rule.allows]
-# Owners show as numbers behind the wall, the clock moves, and folders are searched in name order.
-NOT_COMPARABLE = ("ls -l", "stat {", "date", "rg --files", "rg -n TODO", "grep -ril", "rg -il", "rg -g")
+# Owners show as numbers behind the wall, the clock moves, folders are searched in name order, and git's own
+# folder is named by its whole path.
+NOT_COMPARABLE = (
+    "ls -l",
+    "stat {",
+    "stat -L",
+    "--git-common-dir",
+    "date",
+    "rg --files",
+    "rg -n TODO",
+    "grep -ril",
+    "rg -il",
+    "rg -g",
+)
 
 
 @pytest.fixture(scope="module")
