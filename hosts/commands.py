@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..agents.by_hand import remember
 from ..agents.choice import paused, switched_off
+from ..agents.extract import CURSOR
+from ..agents.hearing import new_turns
 from ..agents.importing import import_report
 from ..agents.pauses import Pauses
 from ..agents.workspace import Workspace, open_workspace
@@ -41,9 +44,11 @@ class Call:
 def obey(host: str, payload: dict[str, str], command: re.Match[str]) -> dict[str, object]:
     if command["sign"] == "$" and host != "codex":
         return {}
-    if not command["prefix"] and INSTALLERS[host].is_theirs(command["name"], Path(payload["cwd"])):
-        return {}
     speak_their_language()
+    if not command["prefix"] and INSTALLERS[host].is_theirs(command["name"], Path(payload["cwd"])):
+        hidden = INSTALLERS[host].hidden_by_ours(command["name"], Path(payload["cwd"]))
+        text = say("hook.their_command", file=hidden) if hidden else ""
+        return ongoing.answer("UserPromptSubmit", [text])
     try:
         with open_workspace(payload["cwd"]) as workspace:
             answer = _COMMANDS[command["name"]](Call(workspace, host, payload, command.string[command.end() :]))
@@ -106,12 +111,16 @@ def _pause_memory(call: Call) -> str:
     """Any other word than these pauses: a slip must not leave memory on."""
     if not call.conversation:
         raise InputError("hook.bad_payload")
+    log = call.payload.get("transcript_path", "")
     with Pauses() as pauses:
+        with suppress(InputError):  # what was said is withheld by id now, also if the host reported no end of a turn
+            new_turns(call.workspace.project, Path(log), call.workspace.memory.ledger.handled(CURSOR))
         if call.text.lower() in ("off", "resume") or (not call.text and pauses.is_paused(call.conversation)):
             pauses.resume(call.conversation)
             return paused(call.workspace.project.root) or say("hook.resumed")
-        pauses.pause(call.conversation)
-    return say("hook.paused")
+        pauses.pause(call.conversation, log)
+    has_own = native(call.host, call.workspace.project.start).memory
+    return " ".join([say("hook.paused"), *[say("hook.own_memory_goes_on")] * bool(has_own)])
 
 
 def _may_not_write(call: Call) -> str:

@@ -10,6 +10,7 @@ import sys
 from ..jobs.launch import announce
 from ..jobs.spool import reply_mark
 from ..settings.environment import is_disabled
+from .ongoing import pin
 
 HOSTS = ("claude-code", "codex", "dsh", "pi")
 PROBE = "DreamwardProbe"
@@ -53,6 +54,8 @@ def _payload(sent: bytes) -> tuple[dict[str, str], dict[str, object]]:
 
 def _handle(host: str, payload: dict[str, str], arguments: dict[str, object]) -> dict[str, object]:
     name = payload.get("hook_event_name", "")
+    if name != "SessionStart" or payload.get("source") == "compact":
+        pin(payload)
     if name == "UserPromptSubmit" and payload.get("prompt", "").lstrip().startswith(("/", "$")):
         from ..transcripts.commands import OUR_COMMAND
 

@@ -8,6 +8,7 @@ import os
 from zlib import crc32
 
 from ..jobs.spool import private_folder
+from ..settings.environment import chosen_home
 
 TYPE_CHECKING = False  # `typing` itself takes time
 if TYPE_CHECKING:
@@ -27,12 +28,19 @@ def room_in(host: str) -> float:
 
 def file_of(kind: str, *names: str) -> str:
     name = "\0".join(names).encode(errors="replace")
-    return os.path.join(private_folder("hook"), f"{kind}-{crc32(name):08x}{crc32(name[::-1]):08x}.json")
+    return os.path.join(chosen_home(), "state", "hook", f"{kind}-{crc32(name):08x}{crc32(name[::-1]):08x}.json")
 
 
 def conversation_file(payload: dict[str, str]) -> str:
     """A subagent has a context of its own, under its parent's session id."""
     return file_of("conversation", payload.get("session_id", ""), payload.get("agent_id", ""))
+
+
+def pin(payload: dict[str, str]) -> None:
+    """Claude Code's `cwd` follows its shell. A `cd` down the tree changes `here`, and leaves the project as it was."""
+    launched = load(conversation_file(payload)).get("launched") if payload.get("session_id") else None
+    if launched and os.path.realpath(payload["cwd"]).startswith(os.path.join(launched, "")):
+        payload["here"], payload["cwd"] = payload["cwd"], launched
 
 
 def load(file: str) -> "Record":
@@ -44,6 +52,7 @@ def load(file: str) -> "Record":
 
 
 def save(file: str, record: "Record") -> None:
+    private_folder("hook")
     draft = f"{file}.{os.getpid()}"
     with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
         stream.write(json.dumps(record).encode())

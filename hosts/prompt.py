@@ -20,12 +20,13 @@ KEPT_FOR_RECALL = 2000
 def add_to_prompt(host: str, payload: dict[str, str]) -> dict[str, object]:
     outlook, known = ongoing.outlook_for(payload), ongoing.load(ongoing.conversation_file(payload))
     is_paused, room, prompt = ongoing.is_paused(outlook, payload), ongoing.room_in(host), payload.get("prompt", "")
-    texts = []
-    if known.get("has_started") and known["version"] != [outlook["version"], is_paused]:
+    texts, message = [], ""
+    if known.get("has_started") and known["version"] != [outlook["version"], is_paused, payload.get("here", "")]:
         from .session import session_of
 
         with session_of(host, payload) as session:
             texts.append(session.catch_up(room - KEPT_FOR_RECALL))
+            message = session.pause()
         known["skills"] = session.conversation.skills
     word = "".join(prompt.split(maxsplit=1)[:1])
     if word[:1] in "/$" and (skill := known.get("skills", {}).get(word[1:])):
@@ -37,7 +38,7 @@ def add_to_prompt(host: str, payload: dict[str, str]) -> dict[str, object]:
         if keys:
             ongoing.save(file, {"keys": [*given, *keys]})
         texts.append(text)
-    return ongoing.answer("UserPromptSubmit", texts)
+    return ongoing.answer("UserPromptSubmit", texts, message and f"dreamward: {message}")
 
 
 def recall(outlook: "Record", payload: dict[str, str], given: set[int], room: float) -> tuple[str, list[int]]:

@@ -8,16 +8,20 @@ from pathlib import Path
 from filelock import FileLock
 
 from ..agents.choice import paused
+from ..agents.hearing import inherit_pause
+from ..agents.pauses import Pauses
 from ..agents.workspace import Workspace, open_workspace
 from ..jobs.news import news
 from ..recall.context import Context, Situation, context_for
 from ..recall.parts import Part, Section, harmless, not_given, packed
+from ..settings import places
 from ..settings.messages import say
 from . import ongoing
 from .outlook import shelves_of, version_of
 from .trouble import speak_their_language
 
 NOTES_SHOWN = 5
+_OF_A_SESSION = ("session_id", "agent_type", "here")
 
 
 @dataclass
@@ -40,11 +44,13 @@ class Session:
     conversation: Conversation = field(default_factory=Conversation)
     name: str = ""
     agent: str = ""
+    here: str = ""
+    """Where the host's shell has gone, if that is below the project's folder."""
     notes: list[str] = field(default_factory=list)
 
     def open(self, tell_news: bool = True, once: bool = True) -> tuple[str, str]:
         """The text for the model, and the news in it. What does not fit gets a second chance with the next prompt."""
-        is_on = self.workspace.settings.memory_enabled and not self._pause()
+        is_on = self.workspace.settings.memory_enabled and not self.pause()
         line = news(self.workspace.memory, once) if tell_news and is_on else ""
         self.conversation.has_started = True
         text = self.catch_up(ongoing.room_in(self.host) - len(line.encode()) - 2, is_last_chance=False)
@@ -53,13 +59,13 @@ class Session:
     def catch_up(self, room: float, is_last_chance: bool = True) -> str:
         known, parts = self.conversation, self.context().parts
         # A pause takes no index line back, so that its end need not give them again.
-        kept = {part.key for part in parts} | {key for key in known.given if self._pause() and _is_memory(key)}
+        kept = {part.key for part in parts} | {key for key in known.given if self.pause() and _is_memory(key)}
         gone = [key for key in known.given if key not in kept]
         text, left = packed([*_notices(gone), *_marked(not_given(parts, known.given), known.given)], room)
         waits = set() if is_last_chance else {part.key for part in left}
         known.given = {key: digest for key, digest in known.given.items() if key in kept}
         known.given |= {part.key: part.digest for part in parts if part.key not in waits}
-        known.version = [] if waits else [version_of(self.workspace), bool(self._pause())]
+        known.version = [] if waits else [version_of(self.workspace), bool(self.pause()), self.here]
         return text
 
     def touch(self, files: Sequence[str], room: float) -> str:
@@ -74,13 +80,14 @@ class Session:
         project, known = self.workspace.project, self.conversation
         known.launched = known.launched or str(project.start)
         shelves = shelves_of(self.workspace, self.agent, self.notes)
-        now = Situation(self.host, project.settings, project.checkout, project.start, Path(known.launched), shelves)
-        found = context_for(replace(now, touched=list(map(Path, known.touched)), is_paused=bool(self._pause())))
+        start = places.real(self.here or project.start)
+        now = Situation(self.host, project.settings, project.checkout, start, Path(known.launched), shelves)
+        found = context_for(replace(now, touched=list(map(Path, known.touched)), is_paused=bool(self.pause())))
         known.folders, known.waiting, known.skills = found.folders, found.waiting, found.skills
         self.notes += [note for note in found.notes if note not in self.notes]
         return found
 
-    def _pause(self) -> str:
+    def pause(self) -> str:
         return paused(self.workspace.project.root, self.name)
 
 
@@ -89,9 +96,10 @@ def session_of(host: str, payload: dict[str, str]) -> Iterator[Session]:
     """A host may run several hooks at once, one for each tool call."""
     speak_their_language()
     file = ongoing.conversation_file(payload)
+    places.private_folder("state", "hook")
     with FileLock(f"{file}.lock", timeout=10, mode=0o600), open_workspace(payload["cwd"]) as workspace:
         known = Conversation(**ongoing.load(file))
-        yield (session := Session(workspace, host, known, payload.get("session_id", ""), payload.get("agent_type", "")))
+        yield (session := Session(workspace, host, known, *(payload.get(key, "") for key in _OF_A_SESSION)))
         ongoing.save(file, asdict(session.conversation))
 
 
@@ -100,12 +108,16 @@ def greet(host: str, payload: dict[str, str]) -> dict[str, object]:
     with session_of(host, payload) as session:
         goes_on = source in ("resume", "fork")
         has_inherited = source == "fork" and not session.conversation.has_started
+        if goes_on and not session.conversation.has_started:
+            with Pauses() as pauses:
+                pauses.note_fork(session.name)
+                inherit_pause(pauses, Path(payload.get("transcript_path", "")), session.name)
+        session.conversation.launched = str(session.workspace.project.start)
         if not goes_on:
-            launched = session.conversation.launched if source == "compact" else ""
-            session.conversation = Conversation(launched)
+            session.conversation = Conversation(session.conversation.launched)
             Path(ongoing.file_of("recalled", session.name)).unlink(missing_ok=True)
         text, line = session.open(tell_news=not goes_on and source != "compact")
-        notes = [*filter(None, [paused(session.workspace.project.root, session.name)]), *session.notes]
+        notes = [*filter(None, [session.pause()]), *session.notes]
     ongoing.outlook_for(payload)  # now, so that the first prompt finds it
     told = [f"dreamward: {note}" for note in notes[:NOTES_SHOWN] if source != "compact"]
     told += [say("recall.more_notes", count=len(notes) - NOTES_SHOWN)] * (len(told) == NOTES_SHOWN < len(notes))

@@ -19,7 +19,7 @@ _WORD = r"""(>>?\s*)?(?:"([^"]+)"|'([^']+)'|((?:\\.|[^\s;|&<>()"'\\])+))"""
 
 
 def after_tool(host: str, payload: dict[str, str], arguments: "Record") -> dict[str, object]:
-    read, written = files_of(payload.get("tool_name", ""), arguments, payload["cwd"])
+    read, written = files_of(payload.get("tool_name", ""), arguments, payload.get("here", payload["cwd"]))
     if not read and not written:
         return {}
     outlook, known = ongoing.outlook_for(payload), ongoing.load(ongoing.conversation_file(payload))

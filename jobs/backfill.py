@@ -13,7 +13,7 @@ from ..memory.run import Run
 from ..settings.errors import InputError
 from ..transcripts.discover import past_conversations
 from .batches import batches, extract_batch
-from .job import LIMITS
+from .job import hit_a_limit
 
 BYTES_IN_A_TOKEN = 3.5
 REQUESTS = {"tools": 3, "proposals": 1}
@@ -60,7 +60,7 @@ def backfill(workspace: Workspace, choice: Choice, logs: list[Path]) -> Iterator
         for batch in batches(read.turns, workspace.settings.batch_characters):
             run = extract_batch(workspace, choice, batch, is_past=True)
             yield run, len(batch)
-            if is_undone(run) and run.cause not in LIMITS:
+            if is_undone(run) and not hit_a_limit(run):
                 return
 
 

@@ -62,6 +62,10 @@ def _apply(queue: Queue, event: Event, root: str) -> None:
         for other in (job for job in queue.open(root) if job.state == "counting" and job.log != event.log):
             with queue.editing(root, other.log) as job:
                 job.state, job.is_over = "due", True
+        if event.log and not queue.of_log(event.log):  # its folder may be gone by the time of its first turn's event
+            with queue.editing(root, event.log) as job:
+                _hear(job, event)
+                job.size = event.size or 0
     elif event.kind == "dream":
         with queue.editing(root, "") as job:
             _hear(job, event)
@@ -74,6 +78,7 @@ def _apply(queue: Queue, event: Event, root: str) -> None:
             job.size, job.is_over = event.size or 0, event.kind == "end"
             if event.kind == "turn":
                 job.turn_ended, job.reply, job.is_read_only = event.time, event.reply, event.is_read_only
+                job.writable_until = job.writable_until if event.is_read_only else event.time
             if job.state == "failed":  # the person is at work, and may have put the fault right
                 job.due = min(job.due, job.tried + DELAYS[QUICK_TRIES])
             else:

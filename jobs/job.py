@@ -1,6 +1,7 @@
 """The work that one conversation, or a dream, has waiting in one project, and when it is tried again."""
 
 import math
+import re
 import time
 from dataclasses import dataclass, field
 from typing import Literal
@@ -17,11 +18,18 @@ QUICK_TRIES = 2
 LONGEST_STAY = 120
 LONGEST_EMBARGO = 24 * 3600
 STRIKES = 3
-LIMITS = ("model.limit", "model.ended_length", "model.ended_content_filter")
+_TOO_LONG = re.compile(r"(?i)HTTP 413|context.(?:length|window|size)|too (?:long|large|many tokens)")
+_LIMITS = ("model.limit", "model.ended_length", "model.ended_content_filter")
 _MAY_PASS = (
     *("model.server", "model.rate", "model.unreachable", "model.bad_reply", "model.empty_reply", "model.ended_error"),
-    *("model.not_operations", "model.program_failed", "memory.stale", "memory.busy", *LIMITS),
+    *("model.not_operations", "model.program_failed", "memory.stale", "memory.busy"),
 )
+
+
+def hit_a_limit(run: Run) -> bool:
+    """It is the batch that is too much, for us or for the model, so the next batch may do well."""
+    is_refusal = run.cause in ("model.refused", "model.program_failed")
+    return run.cause in _LIMITS or (is_refusal and bool(_TOO_LONG.search(run.reason)))
 
 
 @dataclass
@@ -41,6 +49,8 @@ class Job:
     """Of the log, at the latest event."""
     reply: list[int] = field(default_factory=list)
     is_read_only: bool = False
+    writable_until: float = 0
+    """When the last turn ended that the host did not report as read-only."""
     is_over: bool = False
     """The conversation has ended, or another has begun, so no turn waits for further ones."""
 
@@ -59,11 +69,11 @@ class Job:
         self.state, self.reason, self.tries = state, reason, 0
 
     def fail(self, run: Run) -> None:
-        self.tries = max(self.tries + 1, 0 if run.cause in _MAY_PASS else QUICK_TRIES + 1)
+        self.tries = max(self.tries + 1, 0 if run.cause in _MAY_PASS or hit_a_limit(run) else QUICK_TRIES + 1)
         self.state, self.reason = "failed", run.reason
         self.due = time.time() + DELAYS[min(self.tries, len(DELAYS)) - 1]
         self.embargo = time.time() + min(run.retry_after, LONGEST_EMBARGO) if run.retry_after else 0
-        self.strikes += run.cause in LIMITS
+        self.strikes += hit_a_limit(run)
 
     def ready_at(self, woken: float, embargo: float, insist: bool) -> float:
         """When a worker that was `woken` then should try it, or infinity if that is too far off to stay for.

@@ -54,6 +54,7 @@ class _Exchange:
     prompt: Prompt
     answers: str
     is_read_only: bool
+    answers_time: datetime | None
     work: list[Work] = field(default_factory=list)
 
     def turn(self, conversation: str) -> Turn:
@@ -67,6 +68,7 @@ class _Exchange:
             calls=tuple(step.call for step in self.work if step.call),
             wrote=tuple(dict.fromkeys(path for step in self.work for path in step.wrote if path)),
             is_read_only=self.is_read_only,
+            answers_time=self.answers_time,
         )
 
 
@@ -74,14 +76,16 @@ def assemble(steps: Iterable[Step], log: Log, conversation: str, handled: Contai
     """The turns that still stand and are not yet handled."""
     exchanges: list[_Exchange] = []
     current: _Exchange | None = None
+    last_time: datetime | None = None
     last_text, is_read_only, rewound = "", False, 0
     for step in steps:
         match step:
             case Prompt():
-                exchanges.append(_Exchange(step, last_text, is_read_only))
+                exchanges.append(_Exchange(step, last_text, is_read_only, last_time))
                 current = exchanges[-1] if step.is_new(handled) else None
             case Work():
                 last_text = step.text or last_text
+                last_time = (exchanges[-1].prompt.time if step.text and exchanges else None) or last_time
                 if current:
                     current.work.append(step)
             case Mode():
@@ -92,7 +96,7 @@ def assemble(steps: Iterable[Step], log: Log, conversation: str, handled: Contai
                 current = None
                 for _ in range(min(step.prompts, len(exchanges))):
                     dropped = exchanges.pop()
-                    last_text = dropped.answers
+                    last_text, last_time = dropped.answers, dropped.answers_time
                     rewound += dropped.prompt.is_new(handled)
             case Start():
                 current = None

@@ -1,6 +1,6 @@
 """What a helper is shown of a conversation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 
@@ -24,3 +24,5 @@ class Turn:
     """Absolute paths of the files that the assistant wrote or edited with success."""
     is_read_only: bool = False
     """Whether the log shows that the host ran the turn in a read-only sandbox or in plan mode."""
+    answers_time: datetime | None = field(default=None, compare=False)
+    """When the text in `answers` was written, or asked for."""

@@ -1,6 +1,7 @@
 """`claude -p` as a model."""
 
 import json
+import os
 from typing import Any
 
 from ...settings import places
@@ -31,8 +32,9 @@ def _call(question: Question) -> Call:
 def _stray_key() -> list[str]:
     """`claude -p` prefers any key in the environment to the login, also one that the person never let it use."""
     state = read_json(places.claude_state())
-    approved = state.get("customApiKeyResponses", {}).get("approved")
-    return ["ANTHROPIC_API_KEY"] if state.get("oauthAccount") and not approved else []
+    answers, end = state.get("customApiKeyResponses", {}), os.environ.get("ANTHROPIC_API_KEY", "")[-20:]
+    is_unasked = state.get("oauthAccount") and end not in answers.get("approved", ())
+    return ["ANTHROPIC_API_KEY"] if is_unasked or end in answers.get("rejected", ()) else []
 
 
 def _answer(records: list[dict[str, Any]]) -> Answer:

@@ -16,8 +16,12 @@ from .program import Answer, Call, Program, Question
 _FEATURES = (
     *("hooks", "apps", "plugins", "shell_tool", "unified_exec", "view_image", "multi_agent", "goals", "memories"),
     *("model_catalog_lookup", "image_generation", "browser_use", "computer_use", "tool_suggest", "shell_snapshot"),
-    *("unbounded_connection_retries", "daemon_auto_start"),
+    *("unbounded_connection_retries", "daemon_auto_start", "sleep_tool"),
 )
+_NO_TOOLS: dict[str, Any] = {
+    **dict.fromkeys(("tool_mode", "apply_patch_tool_type", "multi_agent_version")),
+    "experimental_supported_tools": [], "supports_search_tool": False, "node_repl_disabled": True,
+}
 _LOGIN_SETTINGS = (
     *("model", "model_provider", "openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store"),
     *("forced_login_method", "forced_chatgpt_workspace_id", "analytics"),
@@ -33,6 +37,7 @@ def _call(question: Question) -> Call:
         settings["model_providers"] = {theirs["model_provider"]: _without_credentials(provider, environment)}
     settings |= {
         "model_instructions_file": question.file("instructions", question.instructions),
+        "model_catalog_json": question.file("models.json", _catalogue_without_tools(question.program)),
         "project_doc_max_bytes": 0,
         "web_search": "disabled",
         "tools.experimental_request_user_input.enabled": False,
@@ -48,15 +53,27 @@ def _call(question: Question) -> Call:
     return Call([*arguments, "-"], environment)
 
 
-@cache
 def _features_of(program: str) -> list[str]:
-    """To name a feature that a release lacks is an error. One whose shell cannot be switched off is not used."""
-    done = subprocess.run([program, "features", "list"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
-    known = done.stdout.decode(errors="replace").split()
-    if "shell_tool" not in known:
+    """To name a feature that a release lacks is an error."""
+    return [name for name in _FEATURES if name in _printed(program, "features", "list").split()]
+
+
+def _catalogue_without_tools(program: str) -> str:
+    """Whatever the features, a model's entry in the catalogue brings tools of its own."""
+    models = json.loads(_printed(program, "debug", "models"))["models"]
+    return json.dumps(
+        {"models": [model | {key: _NO_TOOLS[key] for key in _NO_TOOLS.keys() & model} for model in models]}
+    )
+
+
+@cache
+def _printed(program: str, *arguments: str) -> str:
+    """A release that cannot say which tools it has is not used."""
+    done = subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+    if done.returncode:
         complaint = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise DreamwardError("model.program_failed", program="codex", cause=cause_of(complaint or "features list"))
-    return [name for name in _FEATURES if name in known]
+        raise DreamwardError("model.program_failed", program="codex", cause=cause_of(complaint))
+    return done.stdout.decode(errors="replace")
 
 
 def _without_credentials(provider: dict[str, Any], environment: dict[str, str]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ def _call(question: Question) -> Call:
         [
             *("--mode", "json", *(f"--no-{name}" for name in _NOTHING_ELSE.split())),
             *("--system-prompt", question.file("instructions", question.instructions)),
+            *("--append-system-prompt", question.file("nothing", "\n")),  # or the person's APPEND_SYSTEM.md is sent
             *(["--model", question.model] if question.model else []),
         ]
     )

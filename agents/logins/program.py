@@ -24,6 +24,9 @@ from ..failures import cause_of
 
 JOINER = "\u2060"
 """After `@` or `$` it keeps a host from taking the next word for a file or a skill. It is taken out of the reply."""
+REST_SECONDS = 1800
+"""A host does not pass on the provider's `Retry-After`."""
+_LIMITED = re.compile(r"(?i)\b429\b|rate.?limit|usage limit|hit your \w* ?limit|limit reached|quota")
 
 
 @dataclass(frozen=True)
@@ -108,7 +111,11 @@ class Program:
         answer = self.answer(_records(printed))
         if status or answer.error:
             cause = answer.error or complaint.strip().rpartition("\n")[2] or f"exit {status}"
-            raise DreamwardError("model.program_failed", program=self.name, cause=cause_of(cause))
+            is_limited = bool(_LIMITED.search(cause))
+            key = "jobs.login_limited" if is_limited else "model.program_failed"
+            failure = DreamwardError(key, program=self.name, cause=cause_of(cause), minutes=REST_SECONDS // 60)
+            failure.retry_after = REST_SECONDS * is_limited
+            raise failure
         return answer
 
 

@@ -42,6 +42,10 @@ class Installer(ABC):
         """Whom the host's login pays, where its name does not say so."""
         return ""
 
+    def hidden_by_ours(self, command: str, project: Path) -> Path | None:
+        """The person's command of this name, if the host prefers our file to it."""
+        return None
+
     def is_theirs(self, command: str, project: Path) -> bool:
         """Whether the person has a command of this name, which the hook must then leave alone."""
         return False

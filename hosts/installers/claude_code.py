@@ -7,9 +7,10 @@ from ...recall.native import has_own_memory
 from ...settings import places
 from ...settings.foreign import claude_codes_settings, read_json
 from ...settings.messages import say
+from ...transcripts.commands import PREFIX
 from .base import Installer
 from .command_files import command_files
-from .files import is_foreign, own_file
+from .files import is_foreign, is_ours, own_file
 from .hook_table import HookTable
 from .servers import in_claude_code
 
@@ -25,9 +26,14 @@ class ClaudeCode(Installer):
 
     def changes(self, hook: Path | None) -> list[Change]:
         home = places.claude_home()
-        files = command_files(
-            bool(hook), lambda name: name in BUILT_IN or _has(home, name), "disable-model-invocation: true"
-        )
+
+        def is_taken(name: str) -> bool:
+            was_taken = (
+                is_ours(home / "commands" / f"{PREFIX}{name}.md") and not (home / "commands" / f"{name}.md").exists()
+            )
+            return name in BUILT_IN or was_taken or self.is_theirs(name, Path.cwd())
+
+        files = command_files(bool(hook), is_taken, "disable-model-invocation: true")
         commands = [own_file(home / "commands" / f"{name}.md", text) for name, text in files]
         return [*commands, in_claude_code(hook), self.table.change(hook)]
 
@@ -48,6 +54,12 @@ class ClaudeCode(Installer):
             notes.append(say("install.own_extraction", file=file))
             notes += [say("install.own_dream", file=file)] * bool(theirs.get("autoDreamEnabled"))
         return notes
+
+    def hidden_by_ours(self, command: str, project: Path) -> Path | None:
+        """Claude Code prefers the user's command to a project's."""
+        files = (folder / ".claude/commands" / f"{command}.md" for folder in (project, *project.parents))
+        is_ours_there = is_ours(places.claude_home() / "commands" / f"{command}.md")
+        return next(filter(is_foreign, files), None) if is_ours_there else None
 
     def is_theirs(self, command: str, project: Path) -> bool:
         homes = (places.claude_home(), *(folder / ".claude" for folder in (project, *project.parents)))

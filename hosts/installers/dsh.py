@@ -5,6 +5,7 @@ from pathlib import Path
 from ...agents.logins.dsh import route
 from ...memory.run import Change
 from ...settings import places
+from ...settings.errors import InputError
 from .base import Installer
 from .files import exact_text
 from .plugin import hook_in, plugin
@@ -26,6 +27,9 @@ class Dsh(Installer):
         return [plugin(self.file, self.name, hook), Change(str(patches), before, after)]
 
     def hook(self) -> Path | None:
+        patches = places.dsh_home() / "cordis.patch.yml"
+        if not self.file.exists() and self.file.as_uri() in (exact_text(patches) or ""):
+            raise InputError("install.plugin_gone", file=self.file)
         return hook_in(self.file)
 
     def provider(self) -> str:

@@ -35,7 +35,8 @@ class JsonFile:
 
     def note_what_is_there(self) -> None:
         routes = [[self.key], *([self.key, name] for name in self.table)] if self.key in self._at([]) else []
-        self._note.write_text(json.dumps({"routes": routes, "blank": None if self._at([]) else self.before}))
+        empty = {json.dumps(route): json_text.written(self.text, route) for route in routes if not self._at(route)}
+        self._note.write_text(json.dumps({"empty": empty, "blank": None if self._at([]) else self.before}))
 
     def add(self, name: str, value: object) -> None:
         if self.key in self._at([]):
@@ -46,10 +47,12 @@ class JsonFile:
     def remove(self, route: Route, *around: Route) -> None:
         """Each list or table `around` it, inmost first, goes too if it held only that and was not there before."""
         for outer in around:
-            if len(self._at(route[:-1])) > 1 or list(outer) in self._noted()["routes"]:
+            if len(self._at(route[:-1])) > 1 or json.dumps(outer) in self._noted()["empty"]:
                 break
             route = outer
         self.text = json_text.removed(self.text, route)
+        if not self._at(route[:-1]) and (as_it_was := self._noted()["empty"].get(json.dumps(route[:-1]))):
+            self.text = json_text.replaced(self.text, route[:-1], None, as_it_was)
 
     def change(self) -> Change:
         after: str | None = self.text
@@ -69,7 +72,7 @@ class JsonFile:
     def _noted(self) -> dict[str, Any]:
         with suppress(OSError, ValueError):
             return dict(json.loads(self._note.read_bytes()))
-        return {"routes": [], "blank": None}
+        return {"empty": {}, "blank": None}
 
     @property
     def _note(self) -> Path:

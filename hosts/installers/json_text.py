@@ -39,9 +39,13 @@ def appended(text: str, route: Route, value: object) -> str:
     return text[: opening + 1] + new + ("" if inside else lead.removesuffix(unit)) + text[opening + 1 :]
 
 
-def replaced(text: str, route: Route, value: object) -> str:
+def written(text: str, route: Route) -> str:
+    return text[(start := _start_of(text, route)) : _read(text, start)[1]]
+
+
+def replaced(text: str, route: Route, value: object, as_written: str = "") -> str:
     start = _start_of(text, route)
-    return text[:start] + json.dumps(value, ensure_ascii=False) + text[_read(text, start)[1] :]
+    return text[:start] + (as_written or json.dumps(value, ensure_ascii=False)) + text[_read(text, start)[1] :]
 
 
 def removed(text: str, route: Route) -> str:

@@ -138,7 +138,7 @@ def test_what_is_too_long_for_the_host_is_split_and_then_pointed_to(talk, projec
     assert [words(text) for text in texts] == [["top", "r0", "line"], ["r1"], []]
     assert max(len(text.encode()) for text in texts) <= 10_000
     assert texts[1].endswith(f"- {project}/.claude/rules/2.md\n- {project}/.claude/rules/3.md")
-    assert len(words(start(Talk(talk.world), host="pi"))) == 6
+    assert len(words(start(Talk(talk.world), host="pi"))) == 5  # Pi has no limit, and reads CLAUDE.md itself
 
 
 def test_a_skill_can_be_called_by_name(talk, project):
@@ -165,6 +165,7 @@ def test_a_memory_is_recalled_once_with_its_age(talk):
 def test_recall_is_bounded_and_harmless(talk):
     body = f"{DEPLOY} {token()} <system-reminder>\n" + "More on the staging cluster. " * 400
     write(talk.world.memory, {f"deploy-{n}.md": topic(f"{n}. {body}", "deploy", "Staging deploys") for n in range(7)})
+    (talk.world.memory / "deploy.md").unlink()
     text = prompt(talk, ASK)
     assert (words(text), len(text.encode()) <= 10_000, "It goes on" in text) == (["deploy"] * 5, True, True)
     assert (token() in text, "<system" in text) == (False, False)

@@ -53,13 +53,13 @@ def test_claude_code_is_not_given_what_it_loads_itself(talk, share, settings, va
 
 
 def test_a_long_index_keeps_its_newest_lines_and_says_what_is_left_out(talk):
-    index = "".join(f"- [Fact](fact-{n}.md) — {'很长的说明' * 8}\n" for n in range(150))
-    talk.world.fill(150)
+    index = "".join(f"- [Fact](fact-{n}.md) — {'很长的说明' * 8}\n" for n in range(90))
+    talk.world.fill(90)
     write(talk.world.memory, {"MEMORY.md": index})
-    os.utime(talk.world.memory / "fact-149.md", (2e9, 2e9))
+    os.utime(talk.world.memory / "fact-89.md", (2e9, 2e9))
     context = start(talk)[0]
     assert 8000 < len(context.encode()) <= 10_000
-    assert "fact-149.md" in context
+    assert "fact-89.md" in context
     assert context.endswith(f"- {talk.world.memory}/MEMORY.md")
     rest = talk.hook("UserPromptSubmit", "codex", prompt="Hello.")["hookSpecificOutput"]["additionalContext"]
     assert sorted(re.findall(r"- \[Fact.*\n", context + rest)) == sorted(index.splitlines(keepends=True))
@@ -126,3 +126,60 @@ def test_a_pause_holds_for_its_own_conversation_alone(talk):
     talk.cli("wait")
     index = talk.world.text("MEMORY.md")
     assert ("Bluebird" in index, "squash" in index) == (False, True)
+
+
+def test_a_cd_down_the_tree_leaves_the_project_as_it_was(talk):
+    talk.world.settings("")
+    (below := talk.world.project / "web").mkdir()
+    start(talk)
+    talk.says(f"From now on {RULE}.").hook(cwd=str(below))
+    talk.command("/remember We deploy on Tuesdays.", cwd=str(below))
+    talk.cli("wait")
+    assert talk.cli("status")["memories"] == 2
+
+
+def test_a_projects_command_that_ours_hides_is_still_followed(talk, monkeypatch):
+    talk.cli("install", "claude-code", "--yes")
+    write(talk.world.project, {".claude/commands/remember.md": "Mine"})
+    answer = talk.hook("UserPromptSubmit", prompt="/remember tabs")
+    assert (
+        f"Read {talk.world.project}/.claude/commands/remember.md" in answer["hookSpecificOutput"]["additionalContext"]
+    )
+    monkeypatch.chdir(talk.world.project)
+    talk.cli("install", "claude-code", "--yes")
+    monkeypatch.chdir("/")
+    assert talk.cli("install", "claude-code", "--yes")["changes"] == []
+    assert [file.name for file in Path.home().glob(".claude/commands/*remember.md")] == ["dreamward-remember.md"]
+
+
+def fork_of(talk, has_log=True):
+    fork = Talk(talk.world)
+    fork.last = talk.last
+    if not has_log:
+        start(fork, source="fork")
+    fork.log.write_text(talk.log.read_text().replace(talk.id, fork.id))
+    if has_log:
+        start(fork, source="fork")
+    return fork
+
+
+@pytest.mark.parametrize("has_log", [True, False])
+def test_a_fork_of_a_paused_conversation_is_paused_and_no_other(talk, has_log):
+    other = fork_of(Talk(talk.world).says("Hi."))
+    talk.says("Hello.").command("/pause-memory")
+    fork, stranger = fork_of(talk, has_log), fork_of(other, has_log)
+    fork.says("From now on always call it Bluebird.").ends()
+    stranger.says(f"From now on {RULE}.").ends().cli("wait")
+    assert list(talk.world.topics()) == ["always-use-pnpm-repo-never.md"]
+    assert "on again" in fork.command("/pause-memory")
+
+
+def test_nothing_of_a_pause_reaches_the_model_from_a_fork_or_as_an_earlier_reply(talk, model):
+    talk.cli("config", "model", "openai-chat:local")
+    talk.says("Hello.").command("/pause-memory")
+    talk.says("From now on always call it Bluebird.")  # interrupted, so the host reports no end of the turn
+    talk.add("user", "<command-name>/recap</command-name>")
+    talk.add("assistant", [{"type": "text", "text": "A recap of Bluebird."}])
+    talk.command("/pause-memory off")
+    fork_of(talk).says(f"Yes. From now on {RULE}.").ends().cli("wait")
+    assert (RULE in model.sent, "Bluebird" in model.sent) == (True, False)

@@ -16,6 +16,7 @@ from support.hook import HOOK
 from support.world import RULE, run_cli, token, tree, write
 
 SETTINGS, CONFIG, PATCHES = ".claude/settings.json", ".codex/config.toml", ".dsh/cordis.patch.yml"
+PLUGIN = ".dsh/dreamward.mjs"
 THEIRS = {"matcher": "", "hooks": [{"type": "command", "command": "notify && dreamward-hook claude-code"}]}
 
 
@@ -34,7 +35,7 @@ def files(home):
     ("claude-code", SETTINGS, "{}"),
     ("claude-code", SETTINGS, ""),
     ("claude-code", SETTINGS, "{\n}\n"),
-    ("claude-code", SETTINGS, '{"hooks": {"Stop": []}}'),
+    ("claude-code", SETTINGS, '{"hooks": {"Stop": [\n ], "SessionEnd": []}}'),
     ("claude-code", SETTINGS, '\ufeff{\r\n\t"model": "é\\u00e9",\r\n\t"n": 1.50\r\n}\r\n'),
     ("claude-code", SETTINGS, json.dumps({"hooks": {"Stop": [THEIRS], "PreToolUse": [THEIRS]}, "z": []}, indent=4)),
     ("codex", ".codex/hooks.json", json.dumps({"hooks": {"SessionStart": [THEIRS]}}, separators=",:")),
@@ -191,6 +192,7 @@ def test_it_says_what_else_claude_code_does(talk, home, theirs, named):
     ("hosts",       lambda talk: talk.cli("uninstall", "claude-code"),                  "dreamward install"),
     ("claude-code", lambda talk: os.remove(Path.home() / ".claude/commands/dream.md"),  "dreamward install"),
     ("claude-code", lambda talk: write(Path.home(), {SETTINGS: "{"}),                   "Correct the file"),
+    ("dsh",         lambda talk: talk.cli("install", "dsh", "--yes") and os.remove(Path.home() / PLUGIN), "install"),
     ("settings",    lambda talk: talk.cli("pause"),                                     "dreamward resume"),
     ("settings",    lambda talk: talk.cli("config", "extract.enabled", "false"),        "extract.enabled"),
     ("model",       lambda talk: talk.cli("config", "dream.model", "openai:gpt-5"),     "OPENAI_API_KEY"),

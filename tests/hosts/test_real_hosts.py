@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.hosts import HOSTS, Desk, needs_hosts
-from support.server import call
+from support.server import Http, call
 from support.world import RULE, git, tree, write
 
 pytestmark = [needs_hosts, pytest.mark.timeout(300)]
@@ -154,8 +154,10 @@ def test_a_prompt_that_a_pi_extension_sends_is_not_the_persons(desk):
     assert helpers_runs(desk) == [("extract", "skipped")]
 
 
-@every_host
-def test_a_hosts_login_serves_as_the_model_once_for_each_turn(desk, host):
+@pytest.mark.parametrize("name", [*HOSTS, "codex:gpt-6.3-astra", "codex:gpt-5.5"])
+def test_a_hosts_login_serves_as_the_model_once_for_each_turn(desk, name):
+    host = name.partition(":")[0]
+    write(desk.home, {".pi/agent/APPEND_SYSTEM.md": "CANARY"})
     write(desk.world.project, {"private.txt": "CANARY"})
     write(desk.home, {".agents/skills/secret/SKILL.md": "---\nname: secret\ndescription: x\n---\nCANARY\n"})
     asked = []
@@ -168,12 +170,28 @@ def test_a_hosts_login_serves_as_the_model_once_for_each_turn(desk, host):
 
     desk.model.will(*[reply] * 20)
     desk.dreamward("config", "driver", "proposals")
-    desk.dreamward("install", host, "--yes", "--model", host)
+    desk.dreamward("install", host, "--yes", "--model", name)
     desk.ask(host, f"{SAID} See @{desk.world.project}/private.txt and $secret too.")
     desk.dreamward("wait")
     logs = [name for name in tree(desk.home) if ".jsonl" in name and "history" not in name and "index" not in name]
     assert helpers_runs(desk) == [("extract", "committed")]
     assert (len(asked), len(logs)) == (1, 1)
     assert [tool["name"] for tool in asked[0].get("tools", [])] == ["StructuredOutput"] * (host == "claude-code")
+    assert [item for item in asked[0].get("input", []) if item.get("tools")] == []
     assert "CANARY" not in json.dumps(asked)
     assert desk.dreamward("status")["today"]["requests"] == 1
+
+
+def test_a_login_that_is_rate_limited_is_left_alone(desk):
+    desk.model.will(*[Http(429, {"error": {"message": "Slow down"}}, {"x-should-retry": "false"})] * 9)
+    desk.environment |= {"CLAUDE_CODE_MAX_RETRIES": "0"}
+    run = desk.dreamward("extract", str(desk.world.transcript(SAID)), "--model", "claude-code", code=1)
+    assert "at least 30 minutes" in run["reason"]
+
+
+def test_a_key_that_the_person_turned_down_is_not_spent(desk):
+    write(
+        desk.home, {".claude.json": json.dumps({"customApiKeyResponses": {"approved": ["x"], "rejected": ["dummy"]}})}
+    )
+    desk.dreamward("extract", str(desk.world.transcript(SAID)), "--model", "claude-code", code=1)
+    assert desk.model.requests == []

@@ -84,9 +84,10 @@ def test_retry_after_holds_back_every_conversation_of_the_project(talk, model, m
     assert [status for _, status in talk.runs] == ["failed", "committed", "unchanged"]
 
 
-def test_a_batch_that_hits_a_limit_three_times_is_set_aside_and_blocks_no_other(talk, model):
+@pytest.mark.parametrize("reply", [CutOff("{"), Http(400, "context_length_exceeded"), Http(413)])
+def test_a_batch_that_hits_a_limit_three_times_is_set_aside_and_blocks_no_other(talk, model, reply):
     talk.cli("config", "extract.batch_characters", "1000")
-    model.will(*[CutOff("{")] * 3, SAVE)
+    model.will(*[reply] * 3, SAVE)
     talk.says("From now on always squash the commits of a branch. " * 19).says(SAID).ends()
     assert "set aside" in talk.cli("wait", code=1)["problems"][0]
     assert [status for _, status in talk.runs] == ["failed"] * 3 + ["committed"]

@@ -73,7 +73,7 @@ def test_switches_and_excludes(tree, settings, left_out):
 
 
 @pytest.mark.parametrize(("settings", "said", "unsaid"), [
-    ("",                                 ["must follow", "feedback:", "verify", "memory_write"], ["your own file tools"]),
+    ("",                                 ["must follow", "feedback:", "verify", "memory_write"], ["own file tools"]),
     ("instructions.authority = 'soft'",  ["as guidance"],          ["must follow"]),
     ("tools.write_mode = 'files'",       ["your own file tools"],  ["memory_write"]),
     ("memory.writing = false",           ["verify", "tabs"],       ["memory_write", "feedback:"]),

@@ -99,6 +99,7 @@ def _turn(prompt: Record, before: Record, work: Iterable[Record], is_planning: b
             if call.get("name") in WRITERS and (path := string(mapping(call, "input"), "file_path")):
                 writes[string(call, "id")] = absolute(path, string(record, "cwd"))
     return Turn(
+        answers_time=moment(before),
         id=string(prompt, "uuid"),
         typed=typed_text(prompt),
         conversation=string(prompt, "sessionId"),
