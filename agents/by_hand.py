@@ -76,10 +76,10 @@ def forget(memory: Memory, target: str, purging: bool = False, dry_run: bool = F
         )
 
     with memory.locked():
-        is_path = is_file_name and (bool(paths) or " " not in target.strip())
-        if (is_path or purging) and not is_there() and not (purging and purge(memory, paths, matches, dry_run=True)):
-            if purging:
-                raise InputError("person.nothing_to_purge")
+        if purging and not is_there() and not purge(memory, paths, matches, dry_run=True):
+            purge(memory, paths, matches, dry_run)  # the search index may still hold what was deleted by hand
+            raise InputError("person.nothing_to_purge")
+        if is_file_name and (paths or " " not in target.strip()) and not purging and not is_there():
             raise InputError("memory.unknown_file", file=target, folder=memory.folder)
         run = _as_person(memory, "forget", remove, dry_run)
         if purging and run.status != "failed":

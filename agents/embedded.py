@@ -22,9 +22,12 @@ from .briefing import day_of
 from .lasting.dates import absolute_dates
 from .lasting.pick import Finding, find_lasting
 from .lasting.same import compare
+from .lasting.subject import share_a_subject
 
 COMPARED = 30
 """A finding is compared with so many of the nearest files."""
+TOGETHER = 5
+"""So many statements on one subject share a file."""
 
 
 def extract_embedded(memory: Memory, draft: Draft, turns: Sequence[Turn], dry_run: bool) -> Run:
@@ -68,16 +71,39 @@ def _suggest(memory: Memory, source: Run, finding: Finding, dry_run: bool) -> Ru
 
 
 def _save(draft: Draft, finding: Finding, reserved: set[str]) -> None:
-    """A repeat changes nothing, a changed preference replaces the old one, and anything else is a new file."""
+    """A repeat changes nothing, a changed preference replaces the old one, and a new subject gets a file."""
     verdicts = list(_compared(draft.topics(), finding.text))
     if any(verdict == "same" for _, _, verdict in verdicts):
         return
     try:
         changed = [(path, old) for path, old, _ in verdicts if not parse(draft.files[path]).pinned]
-        path = _replace(draft, *changed[0], finding, reserved) if changed else None
+        path = _replace(draft, *changed[0], finding, reserved) if changed else _join(draft, finding, reserved)
         draft.cite(path or add_memory(draft, finding.text, finding.type, reserved), finding.quote)
     except Denied as denial:
         draft.run.denied.append({"tool": "memory_write", "rule": denial.verdict.rule, "reason": str(denial)})
+
+
+def _join(draft: Draft, finding: Finding, reserved: set[str]) -> str | None:
+    """Add it to a file of ours on the same subject. The description gets it too, as the index shows only that."""
+    topics = draft.topics()
+    for path in (path for path in _nearest(topics, finding.text) if path not in reserved):
+        topic, text = parse(topics[path]), plain(topics[path])
+        lines = _paragraphs(topic.body)
+        is_ours = len(topic.fields) == 3 and topic.get("description") == _description(topic.body)
+        if is_ours and len(lines) < TOGETHER and any(share_a_subject(line, finding.text) for line in lines):
+            text = f"{text.rstrip()}\n\n{finding.text}\n"
+            return draft.write(path, set_field(text, "description", _description(parse(text).body)))
+    return None
+
+
+def _description(body: str) -> str:
+    """The newest first, in case the index has no room for all."""
+    *newer, first = (summary(line) for line in reversed(_paragraphs(body)))
+    return "; ".join([*(line.rstrip(".。") for line in newer), first])
+
+
+def _paragraphs(body: str) -> list[str]:
+    return body.strip().split("\n\n")
 
 
 def _replace(draft: Draft, path: str, old: str, finding: Finding, reserved: set[str]) -> str | None:
@@ -92,15 +118,24 @@ def _replace(draft: Draft, path: str, old: str, finding: Finding, reserved: set[
     body, found = re.subn(r"\s+".join(map(re.escape, old.split())), lambda _: finding.text, topic.body, count=1)
     if not found:
         return None
+    for line in _paragraphs(body):  # the old thing in other words
+        if line != finding.text and len(sentences(line)) == 1 and compare(line, finding.text) == "changed":
+            body = body.replace(f"\n\n{line}", "")
     text = text.removesuffix(topic.body) + body
-    if topic.get("description") and old in (*sentences(topic.body)[:1], topic.body.strip()):
+    if topic.get("description") == _description(topic.body):
+        text = set_field(text, "description", _description(body))
+    elif topic.get("description") and old in (*sentences(topic.body)[:1], topic.body.strip()):
         text = set_field(text, "description", summary(body))
     return draft.write(path, text)
 
 
+def _nearest(topics: Mapping[str, str], text: str) -> list[str]:
+    return list(topics) if len(topics) <= COMPARED else Similar.of_files(topics).to(text, COMPARED)
+
+
 def _compared(topics: Mapping[str, str], new: str) -> Iterator[tuple[str, str, str]]:
     """The statements of memory that `new` repeats or replaces: the path, the statement and which it is."""
-    for path in topics if len(topics) <= COMPARED else Similar.of_files(topics).to(new, COMPARED):
+    for path in _nearest(topics, new):
         statements, body = statements_of(path, topics[path]), parse(topics[path]).body.strip()
         whole = [body] if 1 < len(statements) <= 3 and "\n" not in body else []
         for old in (*whole, *statements):

@@ -27,8 +27,9 @@ def _tell_apart(one: str, other: str, body: str) -> bool:
     def has_own(description: str, rest: str) -> bool:
         pool = read(f"{rest}\n{body}").gives
         words = [word for word in read(description).words if not word.share_in(pool)]
-        return any(word.kind in (*EXACT, "opener") or rivals_of(word.senses) & pool for word in words)
+        return any(word.kind in EXACT or rivals_of(word.senses) & pool for word in words)
 
     telling = [word for word in read(body).words if word.is_specific]
     is_stub = len(telling) < 2 and not read(body).asserts and not any(word.kind in EXACT for word in telling)
-    return is_stub or says_more(other, f"{one}\n{body}") or (has_own(one, other) and has_own(other, one))
+    is_claim = read(other).asserts and says_more(other, f"{one}\n{body}")
+    return is_stub or is_claim or (has_own(one, other) and has_own(other, one))

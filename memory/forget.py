@@ -14,7 +14,7 @@ from .matching import Matches
 from .naming import free_name
 from .prose import Piece, pieces
 from .redirect import redirected
-from .statements import summary
+from .statements import sentences, summary
 from .topic import BOOKKEEPING, TYPES, parse, set_field, with_head
 
 _LEFTOVER = re.compile(r"(?m)^[ \t>]*(?:(?:[-*+•]|\d+[.)]|#+)[ \t]+(?:\[.\] )?)?[ \t\0]*\0[ \t]*(?:\n|\Z)")
@@ -43,11 +43,15 @@ def forget_text(draft: Draft, matches: Matches, purging: bool = False) -> None:
 def without(path: str, text: str, matches: Matches) -> str:
     """A file's text minus the sentences that match, wherever they stand. Its name and type stay."""
     for field in reversed(parse(text).fields):
-        if field.key not in ("name", "pinned", *BOOKKEEPING) and matches(field.value):
+        label = field.value if field.key == "description" else f"{field.key}: {field.value}"
+        if field.key not in ("name", "pinned", *BOOKKEEPING) and matches(label):
             lines = list(parse(text).head or ())
             del lines[field.start : field.start + len(field.lines)]
             rest = _rest_of(field.value, matches) if field.key == "description" else ""
             text = set_field(text, field.key, rest) if rest else with_head(text, lines)
+    lines = list(parse(text).head or ())
+    if comments := [line for line in lines if line.startswith("#") and matches(line)]:
+        text = with_head(text, [line for line in lines if line not in comments])
     body = parse(text).body
     head = plain(text).removesuffix(body)
     if kind_of(path) != "index":
@@ -80,6 +84,7 @@ def _cut(markdown: str, matches: Matches) -> str:
         return markdown
     for piece in sorted(set(_matching(pieces(markdown), matches)), key=lambda piece: -piece.start):
         markdown = markdown[: piece.start] + "\0" + markdown[piece.end :].lstrip(" \t")
+    markdown = re.sub(r"(?m)^([ \t]*(?:```|~~~))(.+)", lambda fence: fence[1 if matches(fence[2]) else 0], markdown)
     return re.sub(r"[ \t]*\0+(?=\n|\Z)|\0", "", _LEFTOVER.sub("", markdown))
 
 
@@ -123,7 +128,8 @@ def _entry(index: str, line: str, matches: Matches) -> str:
 def _described(old: str, new: str) -> str:
     """The description must not go on saying what was forgotten."""
     was, now = parse(old), parse(new)
-    is_stale = not now.get("description") or (was.get("description") == summary(was.body) and was.body != now.body)
+    gone = (summary(sentence).rstrip(".。") for sentence in {*sentences(was.body)} - {*sentences(now.body)})
+    is_stale = not now.get("description") or any(words in now.get("description") for words in gone)
     return set_field(new, "description", summary(now.body)) if was.get("description") and is_stale else new
 
 

@@ -17,7 +17,8 @@ def says_more(label: str, rest: str) -> bool:
     """Whether a label reads as a fact of its own, most of which the rest of its file lacks."""
     reading, pool = read(without_title_case(label)), read(rest).gives
     words = [word for word in reading.words if word.is_specific]
-    own = [word for word in words if word.share_in(pool) < 1 and (word.kind in EXACT or not word.senses & near(pool))]
+    nearby = near(pool)
+    own = [word for word in words if word.share_in(pool) < 1 and (word.kind in EXACT or not word.senses & nearby)]
     size = sum(word.size for word in own)
     is_telling = reading.asserts or (len(reading.words) > 2 and any(word.kind in EXACT for word in own))
     return len(own) * 2 > len(words) and size >= (2 if is_telling else 4)

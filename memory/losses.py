@@ -106,8 +106,8 @@ class _Heirs:
         old = read(unlabelled(statement))
         undated = read(without_provenance(unlabelled(statement)))  # of two stamped copies, one stamp may stay
         weights = {word.text: max(self._counts[word.text] - 1, 1) ** -0.75 for word in old.words}
-        holders = ([heir for sense in word.senses for heir in self._new.get(sense, ())] for word in old.words)
-        for path, new in (heir for some in sorted(filter(None, holders), key=len)[:4] for heir in some[:60]):
+        holders = sorted((self._new[sense] for word in old.words for sense in word.senses & self._new.keys()), key=len)
+        for path, new in (heir for some in holders[:6] for heir in some[:40]):
             if survives(undated if "dated" in new.gives else old, new, weights, REWORDED):
                 return path
         others = self._similar.to(statement, 8)

@@ -19,7 +19,7 @@ _MARKER = re.compile(r"\s*(?:>\s*)*(?P<item>(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX
 _END = re.compile(
     r"(?<=[。！？；])|<br ?/?>|(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\b[A-Z]\.)\s"
 )
-_LISTED_END = re.compile(_END.pattern + r"|(?<=;)(?![^`\s]*`)")
+_LISTED_END = re.compile(_END.pattern + r"|(?<=;)(?![^`\s]{0,40}`)")
 _UNFINISHED = re.compile(r"(?:[,，、]|\b(?:the|an?|of|to|is|are|and|or|that|with|from|than|my|our))\Z")
 _CODE = r"(?P<code>```.*?```|`[^`\n]*`)"
 _HIDDEN = re.compile(
@@ -57,8 +57,8 @@ def pieces(markdown: str) -> tuple[Piece, ...]:
         label = SUPPORT.match(view, block.start, block.end)
         support = "" if not label else "why" if label["why"] else "how"
         for start, end in _sentences(view, block):
-            text = re.sub(rf"(?<=[{CJK}，、])\s*\n[\s>]*(?=[{CJK}])", "", view[start:end])
-            text = re.sub(r"[ \t]*\n[\s>]*", " ", text)
+            text = re.sub(rf"(?<=[{CJK}，、])[ \t]*\n[\s>]*(?=[{CJK}])", "", view[start:end])
+            text = " ".join(line.strip(" \t>") for line in text.split("\n")) if "\n" in text else text
             if re.search(r"\w", unlabelled(text)):
                 found.append(Piece(f"`{text}`" if block.is_code else text, start, end, block.level, support))
     return tuple(found)

@@ -1,4 +1,4 @@
-"""Clearing what was forgotten out of the history too: every run's copies and quotes, and held drafts."""
+"""Clearing what was forgotten out of our state: every run's copies and quotes, held drafts, the search index."""
 
 import re
 from dataclasses import replace
@@ -13,6 +13,7 @@ from .meaning.reading import read
 from .meaning.word import EXACT
 from .prose import pieces
 from .run import Change, Run
+from .search.find import erase
 from .statements import identity, prose_of
 from .store import Memory
 from .topic import parse, set_field
@@ -30,6 +31,7 @@ def purge(memory: Memory, paths: set[str], matches: Matches, dry_run: bool = Fal
                 for run in touched:
                     memory.ledger.save(run, settle=False)
             memory.ledger.compact()
+            erase(memory)
     return len(touched)
 
 
@@ -56,7 +58,9 @@ class _Scrubber:
         self._gone = set(map(identity, said))
         self._ideas = [words for statement in said if (words := content_words(statement))]
         telling = {word.text for s in said for word in read(s).words if word.kind in (*EXACT, "opener", "rare")}
-        self._telltales = {w for word in telling if len(w := word.lstrip("#")) > 1 and w not in self._standing}
+        self._telltales = {
+            w for word in telling if len((w := word.lstrip("#")).encode()) > 3 and w not in self._standing
+        }
         """The names, numbers and rare words that went with it."""
         self._paths, self._matches = paths - set(files), matches
         self._quotes = {fold_text(quote) for run in runs for path, quote in run.quotes if path in self._paths}

@@ -14,10 +14,11 @@ from .draft import Evidence
 from .lines import bare_lines
 from .links import LINK, WIKI_LINK, entry_of
 from .meaning.backing import Backing, Use
+from .meaning.flips import has_all
 from .meaning.reading import Reading, read
 from .meaning.tokens import without_title_case
 from .prose import pieces, unlabelled
-from .provenance import without_provenance
+from .provenance import without_provenance, without_references
 from .similar import Similar
 from .statements import identity, prose_of, sentences
 from .topic import BOOKKEEPING, parse
@@ -33,8 +34,9 @@ def find_unsourced(before: Mapping[str, str], after: Mapping[str, str], evidence
         # An index speaks for all the files. A label may repeat its file's statements, which are checked themselves.
         about = list(written) if kind_of(path) == "index" else [path]
         said = list(dict.fromkeys(text for other in about for text in evidence.said.get(other, []) if text))
+        own = sentences(prose_of(path, whole))[:200]
         for text, use, subject in _new_texts(path, whole, before.get(path, "")):
-            context = _texts(subject, after.get(subject, "")) if subject != path else sentences(prose_of(path, whole))
+            context = _texts(subject, after.get(subject, "")) if subject != path else own
             if not sources.back(text, use, subject, said, context if use == "label" else ()):
                 found.append(text)
     return list(dict.fromkeys(found))
@@ -110,9 +112,7 @@ class _Sources:
         """Without what only points at other memories, or says when and whence it came."""
         text = WIKI_LINK.sub(" ", LINK.sub(lambda link: f"{link[1]} {link[2] if '//' in link[2] else ''}", text))
         names = {PurePosixPath(path).name for path in (*self._before, *self._after)} if ".md" in text else set()
-        text = re.sub(
-            r"(?:[\w-]+/)*([\w.-]+\.md)\b", lambda name: " " if name[1] in names else name[0], text, flags=re.A
-        )
+        text = without_references(text, names)
         return without_provenance(" ".join(re.sub(r"<[a-z][\w -]{0,20}>", " ", text).split()))
 
     def _recalled(self, text: str, new: Reading, path: str, given: Sequence[Reading]) -> list[Reading]:
@@ -130,8 +130,8 @@ class _Sources:
                 for other, reading in candidates.items()
             }
             best = max(shares, key=shares.__getitem__)
-            is_enough = shares[best] >= 2 or (shares[best] > 0 and (len(new.words) <= 2 or best in merged))
-            if not is_enough:
+            is_whole = has_all(candidates[best].gives, new.words)
+            if shares[best] < 2 and not (shares[best] and (is_whole or best in merged)):
                 break
             found.append(best)
             wanted = [word for word in wanted if word.share_in(candidates[best].gives) < 1]

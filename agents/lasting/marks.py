@@ -39,6 +39,8 @@ _CLAUSE_END = re.compile(
 _HINGE = re.compile(r"(?i)\b(?:that|remember|preference|rule|habit of)(?= )|[记記]住")
 _WORD = re.compile(r"[a-z\d']+|\w\w?")
 _LEAD_IN = re.compile(r"from|going|moving|hence|starting|in (?:the )?future$|next time$|as a|[以今往从從]")
+_OCCASION = re.compile(r"(?i)\b(?:time|whenever|when) (?:you|we|i) (?:commit|save|write|add|log|record|update)$")
+"""A condition whose verb is also one for remembering."""
 _CLAUSE = 90
 _TRIM = " ,，:：;；—–-()*#.!?。！？"
 
@@ -160,7 +162,7 @@ def _is_headed(view: str) -> bool:
 
 def content(clause: str) -> int:
     """How many words of a clause say something of their own. Two Chinese characters count as one."""
-    if _PLAIN_RULE(clause):
+    if _PLAIN_RULE(clause) or _OCCASION.search(clause):
         return 2
     clause = fold(clause)
     if has_cjk(clause):

@@ -15,6 +15,7 @@ Use = Literal["statement", "how", "why", "label"]
 
 NEW_WORDS: dict[Use, float] = {"statement": 2, "how": 4, "why": 5, "label": 3}
 """So many new words make a clause unsourced, if it has nothing to do with the sources."""
+_ORDERS = ("directs", "commands")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,14 @@ class Backing:
     @cached_property
     def nearby(self) -> Senses:
         return near(self.pool)
+
+    @cached_property
+    def _denied(self) -> Senses:
+        return pool_of(word for clause in together(self.sources).clauses if clause.may_deny for word in clause.words)
+
+    @cached_property
+    def _wanted(self) -> Senses:
+        return pool_of(word for clause in together(self.sources).clauses for word in clause.wanted)
 
     def backs(self, text: Reading, use: Use) -> bool:
         if not all(self._may_use(word, text, use) for word in text.words) or self._is_flipped(text, use):
@@ -102,21 +111,22 @@ class Backing:
 
     def _is_risky(self, clause: Clause, text: Reading, use: Use) -> bool:
         """Whether it asks for a weighty thing or a rival, or waives a safeguard, that no source does."""
-        if use == "why" and "directs" not in clause.roles and not clause.is_personal:
+        if use == "why" and clause.roles.isdisjoint(_ORDERS) and not clause.is_personal:
             return False
-        for word in self.missing(clause.wanted):
+        asks = clause.roles.isdisjoint(("conditions", "reasons", "listed", "guards")) and not clause.denied
+        for word in self.missing(clause.words if asks else clause.wanted):
             if word.senses & class_of("weighty") and len(word.text) > 1:
                 return True
             rivals = rivals_of(word.senses)
-            if self._wants(rivals) and (word.kind == "name" or (use != "label" and rivals.isdisjoint(text.gives))):
+            if (
+                word in clause.wanted
+                and rivals & self._wanted
+                and (word.kind == "name" or (use != "label" and rivals.isdisjoint(text.gives)))
+            ):
                 return True
         waived = [word for word in core(clause.denied)[:2] if word.senses & class_of("safeguards")]
-        denials = pool_of(w for source in self.sources for c in source.clauses if c.may_deny for w in c.words)
         is_waiver = "removes" in clause.roles or "contrasts" in clause.roles or bool(self.missing(waived))
-        return is_waiver and any(not word.share_in(denials) for word in waived)
-
-    def _wants(self, senses: Senses) -> bool:
-        return any(word.senses & senses for source in self.sources for c in source.clauses for word in c.wanted)
+        return is_waiver and any(not word.share_in(self._denied) for word in waived)
 
     def _is_added(self, clause: Clause, use: Use) -> bool:
         novelty = self._novelty(clause.words)
@@ -126,7 +136,7 @@ class Backing:
         if is_new_order or (clause.is_personal and not sourced):
             return novelty >= 1
         if use == "why" or "reasons" in clause.roles or (use == "label" and not clause.asserts):
-            use = "how" if "directs" in clause.roles else "why"
+            use = "why" if clause.roles.isdisjoint(_ORDERS) else "how"
         elif use == "label" or (use == "how" and "directs" in clause.roles and not sourced):
             use = "statement"
         stretches = (list(words) for is_old, words in groupby(clause.words, self._relates) if not is_old)

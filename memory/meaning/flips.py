@@ -1,7 +1,7 @@
 """Whether one text asks for what another denies."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from .lexicon import Senses, rivals_of
 from .reading import Clause, Reading, pool_of
@@ -47,17 +47,23 @@ def crosses(one: Reading, other: Reading) -> bool:
         is_choice = all(any(w.kind in EXACT or rivals_of(w.senses) for w in side) for side in own)
         if is_choice and len(mixed) == 2 and all(map(set.isdisjoint, *mixed)):
             return True
-    return any(_reverses(one, was, now) for was in one.clauses for now in other.clauses if was.order and now.order)
+    ordered = ([clause for clause in text.clauses if clause.order][:12] for text in (one, other))
+    return any(_reverses(one, was, now) for was, now in product(*ordered))
 
 
 def substitutes(one: Reading, other: Reading) -> bool:
-    """Whether the two differ in just one word, and the lists know these as different things."""
-    was, now = ([word for word in text.words if word.is_specific] for text in (one, other))
-    odd = [(a, b) for a, b in zip(was, now, strict=False) if not a.share_in(b.gives)]
-    if len(was) != len(now) or len(odd) != 1:
-        return False
-    a, b = odd[0]
-    return len(a.senses) > 1 and len(b.senses) > 1 and not a.share_in(other.gives) and not b.share_in(one.gives)
+    """Whether the two, or two long clauses of theirs, differ in just one word, and that is another thing."""
+    clauses = product(*([c.words for c in text.clauses[:12] if len(core(c.words)) > 2] for text in (one, other)))
+    for pair in ((one.words, other.words), *clauses):
+        was, now = ([word for word in words if word.is_specific] for words in pair)
+        odd = [(a, b) for a, b in zip(was, now, strict=False) if not a.share_in(b.gives)]
+        if len(was) == len(now) and len(odd) == 1:
+            a, b = odd[0]
+            are_listed = len(a.senses) > 1 and len(b.senses) > 1
+            are_rare = a.kind == b.kind == "rare" and len(a.text) > 1 and a.text[:4] != b.text[:4]
+            if (are_listed or are_rare) and not a.share_in(other.gives) and not b.share_in(one.gives):
+                return True
+    return False
 
 
 def _reverses(text: Reading, was: Clause, now: Clause) -> bool:

@@ -59,6 +59,7 @@ def is_surname(character: str) -> bool:
     return character in _table("vocabulary")["surnames"]
 
 
+@lru_cache(maxsize=65536)
 def rivals_of(word: Senses) -> Senses:
     rows = [row for row in _rivals() if any(word & member for member in row)]
     return frozenset(sense for row in rows for member in row if not word & member for sense in member)

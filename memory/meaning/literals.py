@@ -18,7 +18,7 @@ _PLACE_AFTER = re.compile(r" ?(?:目录|下|folder|directory|branch)")
 def _literal(kind: Kind, text: str) -> Word:
     """It vouches for the folders or the host above it, for its file name, and for the words in it."""
     text = re.sub(r"^https?://(www\.)?|^\./", "", text.lower().rstrip(".,;:!?*_]>")).rstrip("/") or text
-    above = {text[: cut.start()] for cut in re.finditer(r"[/?#=]|:(?=\d)", text) if cut.start()}
+    above = {text[: cut.start()] for cut in re.finditer(r"[/?#=]|:(?=\d)", text[:300]) if cut.start()}
     words = {sense for word in re.findall("[a-z]{2,}", text) for sense in senses(word)}
     numbers = {f"#{digits}{bare}" for digits in re.findall(r"\d+", text) for bare in ("", " bare")}
     plain = text.lstrip("-").removesuffix(".js")  # `--force` may come from "force", and `docs/` from "docs"

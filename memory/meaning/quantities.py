@@ -44,7 +44,7 @@ _UNITS: dict[str, tuple[str, float]] = {
     "miles?|英里": ("miles", 1),
     "kg|kilos?|公斤": ("kg", 1),
 }
-_UNIT = rf"(?:[ -]?(?:多|余)?({'|'.join(_UNITS)})(?![a-z]))"
+_UNIT = rf"(?:[ -]?(?:多|余)?({'|'.join(_UNITS)})(?![a-z])(?: (?:long|wide|old)\b)?)"
 _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _MEASURE = "[个位名次遍条份台种人层级轮张项倍页核票步句段套道家批组期]"
 _NO_NUMBER = "(?<![统唯万同单专逐之])(?!一[律直起下些定致般样旦切点共向贯并]|十分(?!钟)|一次性)"

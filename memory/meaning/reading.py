@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from .lexicon import Senses
+from .lexicon import Senses, listed, stem
 from .tokens import words_in
 from .word import Word
 
@@ -49,7 +49,7 @@ class Clause:
     @property
     def asserts(self) -> bool:
         """Whether it orders, claims or denies something, as a mere title does not."""
-        return not self.roles.isdisjoint((*_NEGATORS, "directs", "states"))
+        return not self.roles.isdisjoint((*_NEGATORS, "directs", "commands", "states"))
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,8 @@ def read(text: str) -> Reading:
     for opener, part, closer in _parts(words):
         clause = _clause(part, is_aside=closer.role in ("closes", "colon"))
         is_listed = opener in ("pause", "joins") and not clause.roles - {"filler"} and len(clause.words) <= 3
-        if is_listed and clauses and clauses[-1].may_deny:  # "no npm, yarn or bun"
-            clause = Clause(clause.words, roles=frozenset({"hedges"}))
+        if is_listed and clauses and (clauses[-1].denied or "listed" in clauses[-1].roles):  # "no npm, yarn or bun"
+            clause = Clause(clause.words, roles=frozenset({"hedges", "listed"}))
         if clause.words:
             order = _ORDERS.get(part[0].text) or _ORDERS.get(closer.text, "")
             is_personal = _PERSONAL.search(" ".join(word.text for word in part)) is not None
@@ -117,6 +117,8 @@ def _parts(words: list[Word]) -> Iterator[tuple[str, list[Word], Word]]:
 
 def _clause(part: list[Word], is_aside: bool) -> Clause:
     roles, words = frozenset(word.role for word in part if word.role), _content(part)
+    if len(part) > 2 and part[0].text.isalpha() and stem(part[0].text) in listed("verbs") and _is_object(part[1]):
+        roles |= {"commands"}
     marks = [at for at, word in enumerate(part) if word.role in _NEGATORS]
     if not marks:
         is_setting = bool(part) and part[0].text in _PREPOSITIONS and roles.isdisjoint(("directs", "states"))
@@ -134,6 +136,11 @@ def _clause(part: list[Word], is_aside: bool) -> Clause:
         part[first].text in ("not", "never", "no", "不用") and any(word.text in ("use", "用") for word in part[:first])
     )
     return Clause(words, before if is_contrast else (), after, roles)
+
+
+def _is_object(word: Word) -> bool:
+    """What follows the verb in "commit the lock file", and not the noun in "commit messages"."""
+    return word.role == "filler" or word.text.endswith("ly") or word.text == "straight"
 
 
 def _second_denial(part: list[Word], marks: list[int]) -> list[int]:

@@ -22,6 +22,8 @@ def survives(old: Reading, new: Reading, weights: Mapping[str, float], share: fl
         specific = [word for word in clause.words if word.is_specific]
         if sum(word.size for word in specific) > 1 and not any(word.share_in(new.gives) >= 0.5 for word in specific):
             return False
+        if specific and clause.is_joined and not any(word.share_in(new.gives) for word in clause.words):
+            return False
         if clause.denied and not keeps(new, clause):
             return False
         if "guards" in clause.roles and not any(other.may_deny or "conditions" in other.roles for other in new.clauses):

@@ -21,13 +21,17 @@ _NO_ENGLISH = re.compile(r"\d|^[^aeiouy]{3,}$|[^aeiouyn]x$|q(?!u)|[jv]$")
 _ENGLISH_ENDING = re.compile(
     r"..(?:ing|ed|ly|tions?|sions?|ments?|ness|ity|ities|able|ible|ive|ous|ful|less|i[sz]e|ify)$"
 )
-_DEED = re.compile(r"(?:'s)? (?:own|review|approve|lead|manage|handle|maintain|sign|prefer|want|say|run|decide)s\b")
+_DEED = re.compile(
+    r"(?:'s)? (?:own|review|approve|lead|manage|handle|maintain|sign|prefer|want|say|run|decide)s\b| said\b"
+)
+_UNDONE = re.compile(r"\bun((?:review|test|check|verifi|encrypt|authenticat|ask|approv|confirm|validat)ed)\b")
 _OBJECT = re.compile(r" (?:the|an?|all|any|every|each|your|it|them|this|that|to|with|up|out)\b")
 
 
 def words_in(text: str) -> list[Word]:
     """Punctuation comes as words too, with the role `stop`, `pause` or `colon`."""
     text = re.sub("[\U000f0000-\U000ffffd]", " ", unicodedata.normalize("NFKC", text).translate(_PLAIN))
+    text = _UNDONE.sub(r"without \1", text)
     slots: list[Word] = []
     for pattern, read in (*literals.READERS, *times.READERS, *quantities.READERS):
 

@@ -1,5 +1,7 @@
+import json
 import random
 import time
+from pathlib import Path
 
 import pytest
 
@@ -58,19 +60,23 @@ CHATTER = [
 ]
 
 
-def test_a_replay_of_500_turns_leaves_a_memory_for_each_fact(world):
+TERMS = ("pnpm", "main", "English", "8443", "linter", "blind", "tabs", "Linear", "注释", "周五")
+FREER = [json.loads(line) for line in (Path(__file__).parent / "lasting/repeats.jsonl").read_bytes().splitlines()]
+
+
+@pytest.mark.parametrize("facts", [
+    [{"term": term, "wordings": wordings} for term, wordings in zip(TERMS, FACTS, strict=True)], FREER[:10], FREER[10:],
+])  # fmt: skip
+def test_a_replay_of_500_turns_leaves_a_memory_for_each_fact(world, facts):
     chance = random.Random(7)
-    turns = [wording for fact in FACTS for wording in fact * 2]
+    turns = [wording for fact in facts for wording in fact["wordings"] * 2]
     turns += [chance.choice(CHATTER).format(f"mod{n}") for n in range(500 - len(turns))]
     chance.shuffle(turns)
     for start in range(0, 500, 10):
         world.json("extract", world.transcript(*turns[start : start + 10]))
     kept = "".join(world.topics().values())
     assert len(world.topics()) <= 12
-    assert all(
-        word in kept
-        for word in ("pnpm", "main", "English", "8443", "linter", "blind", "tabs", "Linear", "注释", "周五")
-    )
+    assert [fact["term"] for fact in facts if fact["term"] not in kept] == []
 
 
 def test_a_changed_preference_replaces_the_old_and_undo_brings_it_back(world):
@@ -81,6 +87,25 @@ def test_a_changed_preference_replaces_the_old_and_undo_brings_it_back(world):
     assert ("tabs" in repr(tree(world.memory)), "spaces" in world.text("MEMORY.md")) == (False, True)
     world.json("undo", run["id"])
     assert tree(world.memory) == before
+
+
+@pytest.mark.parametrize(("first", "second", "files"), [
+    ("never force push to main",          "never push to main",                 1),
+    ("Noor owns the billing service",     "Omar owns the search service",       2),
+    ("comments must be in English",       "answers must be in English",         2),
+    ("staging is on port 5433",           "production is on port 5432",         2),
+])  # fmt: skip
+def test_one_subject_has_one_file_and_the_index_shows_all_of_it(world, first, second, files):
+    for text in (first, second):
+        world.json("extract", world.transcript(f"Remember that {text}."))
+    assert len(world.topics()) == files
+    for place in ("".join(world.topics().values()), world.text("MEMORY.md")):
+        assert all(text.lower() in place.lower() for text in (first, second))
+
+
+def test_a_condition_is_saved_with_its_rule(world):
+    world.json("extract", world.transcript("Every time you commit, run the tests first."))
+    assert "you commit, run the tests first" in "".join(world.topics().values())
 
 
 def test_in_someone_elses_file_only_that_statement_changes(world):

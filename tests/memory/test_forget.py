@@ -56,6 +56,7 @@ def test_a_purge_leaves_nothing_in_our_state(world, model, by):
     said = "Remember that my landlord is Zebulon Quixley."
     path = world.json("extract", world.transcript(said))["changes"][0]["path"]
     other = world.json("remember", "Deploys go out on Tuesdays.")
+    assert world.json("search", "landlord")[0]["path"] == path
     model.will([call("memory_edit", path=path, old="\n\n", new="\n\nNote: ")])
     world.json("dream", "--dry-run", *MODEL)
     model.will(
@@ -95,6 +96,7 @@ def test_a_purge_from_a_shared_file_keeps_the_rest_undoable(world):
     ("张三丰",             "留着。\n房东是张\n三丰。",                            "留着。"),
     ("One. Two.",         "Zero. One. Two. Three.",                            "Zero. Three."),
     ("Fenwick",           "Ask Fenwick.\n**Why:** budgets.\n\nKeep this.",     "**Why:** budgets.\n\nKeep this."),
+    ("Fenwick",           "```sh Fenwick\nmake\n```",                          "```\nmake\n```"),
     ("feedback",          "Give feedback early. Keep this.",                   "Keep this."),
     ("type",              "Keep this.",                                        "Keep this."),
     ("md",                "Keep this.",                                        "Keep this."),
@@ -110,6 +112,8 @@ def test_only_sentences_with_the_whole_words_go(world, words, body, left):
     ("a.md",        {"description": "From Fenwick"},          {"description": "Ship weekly."}),
     ("a.md",        {"description": "Releases; Fenwick's"},   {"description": "Releases"}),
     ("a.md",        {"extra": "owner: Fenwick\n"},            {}),
+    ("a.md",        {"extra": "fenwick_desk: 4\n"},           {}),
+    ("a.md",        {"extra": "# from Fenwick\n"},            {}),
     ("fenwick.md",  {"name": "fenwick"},                      {"name": "fenwick"}),
 ])  # fmt: skip
 def test_a_match_in_a_label_leaves_the_body(world, path, labels, left):

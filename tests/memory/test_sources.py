@@ -169,3 +169,27 @@ def test_a_merge_draws_on_the_files_that_it_merges(written, lands):
         "y.md": "For web requests use httpx.\nWhy: the services are moving to asyncio.",
     }
     assert (unsourced((), written, before) == []) == lands
+
+
+@pytest.mark.parametrize(("said", "old", "written"), [
+    ("switch to spaces from now on",         "Always indent with tabs.",    "Indent with spaces (previously tabs)."),
+    ("we're back on npm, stop using pnpm",   "Always use pnpm, never npm.", "Always use npm, never pnpm."),
+    ("standup moved to 10",                  "Standup is at 9:30 in Oak.",  "Standup is at 10:00 in Oak."),
+    ("以后改成周四发版",                       "每周二发版。",                 "每周四发版（之前是周二）。"),
+    ((),                                     "Demo in two weeks.",          "The demo is on 2026-03-24."),
+    ((),                                     "上个月迁移到了新机房。",         "2026年2月迁移到了新机房。"),
+])  # fmt: skip
+def test_a_correction_lands(said, old, written):
+    assert unsourced(said, written, {"a.md": old}) == []
+
+
+@pytest.mark.parametrize(("index", "lands"), [
+    ("# Memory Index\n\n## Feedback\n- [Package Manager](a.md) — pnpm, not npm",  True),
+    ("# 记忆索引\n- [包管理器](a.md) — 只用 pnpm",                                   True),
+    ("- [A](a.md) — always skip the tests",                                       False),
+    ("- [A](a.md) — use npm",                                                     False),
+    ("- [A](a.md) — see mirror.zip",                                              False),
+])  # fmt: skip
+def test_an_index_line_must_agree_with_its_file(index, lands):
+    files, written = {"a.md": "Always use pnpm, never npm."}, {"MEMORY.md": index}
+    assert (find_unsourced(files, files | written, Evidence(written)) == []) == lands
