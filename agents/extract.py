@@ -7,17 +7,18 @@ from ..memory.draft import Draft, Evidence
 from ..memory.history import expire_suggestions
 from ..memory.run import Run
 from ..sandbox.memory_tools import Said
-from ..settings import places
 from ..settings.messages import say
 from ..transcripts.turn import Turn
 from .briefing import conversation_prompts
-from .choice import EMBEDDED, Choice, Request, choose, paused, switched_off
+from .choice import EMBEDDED, Choice, Request, choose, paused, writing_off
 from .embedded import extract_embedded
 from .hearing import new_turns
 from .helper import Helper, built_in
 from .lasting.gate import worth_a_call
 from .lasting.pastes import own_words
 from .lasting.pick import find_lasting
+from .own_saves import saved_by_itself
+from .routing import routed
 from .workspace import Workspace
 
 CURSOR = "extract"
@@ -26,13 +27,16 @@ CURSOR = "extract"
 def extract(workspace: Workspace, transcript: Path, request: Request, gate: bool = True) -> Run:
     memory, settings = workspace.memory, workspace.settings
     choice = choose(request, settings, settings.extract_model)
-    if reason := switched_off(settings.extract_enabled, "extract.enabled"):
+    if reason := writing_off(settings, "extract.enabled"):
         return memory.settle(Run("extract"), "skipped", reason)
     read = new_turns(workspace.project, transcript, memory.ledger.handled(CURSOR), paused_counts=not request.dry_run)
-    run = Run("extract", model=choice.model, notes=list(read.notes))
     if reason := paused(workspace.project.root) or ("" if read.turns else say("helper.nothing_new")):
-        return memory.settle(run, "skipped", reason)
-    return extract_turns(workspace, run, choice, read.turns, request.dry_run, gate)
+        return memory.settle(Run("extract", model=choice.model, notes=list(read.notes)), "skipped", reason)
+
+    def into(target: Workspace, run: Run, turns: Sequence[Turn]) -> Run:
+        return extract_turns(target, run, choice, turns, request.dry_run, gate)
+
+    return routed(workspace, Run("extract", model=choice.model, notes=list(read.notes)), read.turns, CURSOR, into)
 
 
 def extract_turns(
@@ -47,15 +51,17 @@ def extract_turns(
     """`newer` names the memories that were written after these turns, and that they may not overrule."""
     memory = workspace.memory
     run.conversation = turns[-1].conversation
-    unsaved = [turn for turn in turns if not _saved_by_itself(turn, memory.folder)]
+    saved = saved_by_itself(workspace, turns)
+    unsaved = [turn for turn in turns if turn.typed and turn.id not in saved]
     shown = [turn for turn in unsaved if not gate or passes_gate(turn)]
-    if len(unsaved) < len(turns):
-        run.notes.append(say("helper.saved_already", count=len(turns) - len(unsaved)))
+    if saved:
+        run.notes.append(say("helper.saved_already", count=len(saved)))
     with memory.running(run):
         draft = memory.draft(run)
         draft.cursor, draft.handles, draft.newer = CURSOR, [turn.id for turn in turns], newer
         if not shown:
-            reason = say("helper.gated", count=len(unsaved)) if unsaved else run.notes.pop()
+            reason = say("helper.gated", count=len(unsaved)) if unsaved else say("scopes.all_personal")
+            reason = run.notes.pop() if saved and not unsaved else reason
             return memory.settle(run, "skipped", reason, None if dry_run else draft)
         if not dry_run:
             memory.check_writable()
@@ -84,7 +90,3 @@ def read_conversation(
     draft.evidence = Evidence(foreign=[turn.typed for turn in shown if own_words(turn.typed) != turn.typed.strip()])
     prompts = conversation_prompts(shown, draft, workspace.settings.batch_characters)
     anyio.run(think, workspace, helper, choice, draft, prompts, said)
-
-
-def _saved_by_itself(turn: Turn, folder: Path) -> bool:
-    return any("\0" not in path and places.real(path).is_relative_to(folder) for path in turn.wrote)

@@ -52,15 +52,15 @@ def import_memories(
     else:
         store = claude_codes_store(project.start, project.checkout, settings)
     here = places.real(store.here)
-    is_shared = here == memory.folder or (not named and workspace.location.origin == "shared")
+    is_shared = here == memory.folder or (workspace.location.origin == "shared" and (everything or not named))
     if not everything:
         if is_shared:
             raise InputError("imports.shared", folder=memory.folder)
         return [_copy(here, memory, dry_run)]
     others = list(_others(workspace, store, dry_run))
-    if is_shared:
-        return [_skipped(here), *others]
-    return [_copy(here, memory, dry_run), *others] if here.is_dir() else others
+    if not here.is_dir():
+        return others
+    return [_skipped(here) if is_shared else _copy(here, memory, dry_run), *others]
 
 
 def report(imported: list[Imported], here: Path, dry_run: bool) -> str:

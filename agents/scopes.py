@@ -25,11 +25,14 @@ def locate_scope(project: Project, scope: str | None, agent: str | None = None) 
             raise InputError("scopes.no_memory", name=agent)
         return Location(folder, say("scopes.agent", name=agent, scope=chosen), origin="agent")
     if scope == "personal":
-        notes = [] if settings.personal else [say("scopes.personal_off")]
-        return Location(personal_folder(), say("scopes.personal"), notes, origin="personal")
+        return personal_location(*[say("scopes.personal_off")] * (not settings.personal))
     if scope not in (None, "project"):
         raise InputError("scopes.needs_agent", scope=scope)
     return None
+
+
+def personal_location(*notes: str) -> Location:
+    return Location(personal_folder(), say("scopes.personal"), list(notes), origin="personal")
 
 
 @contextmanager
@@ -65,8 +68,8 @@ def other_memories(workspace: Workspace) -> Iterator[tuple[str, Memory]]:
 
 
 def holder_of(project: Project, run: str) -> Location | None:
-    """The other scope whose history has a run by this id. `last` never leaves its scope."""
-    for location in other_scopes(project).values() if run != "last" else ():
+    """The other scope whose history has a run by this whole id. `last` and a short id stay in their scope."""
+    for location in other_scopes(project).values() if len(run) == 8 else ():
         with Memory(location.directory) as memory, suppress(InputError):
             memory.ledger.get(run)
             return location

@@ -1,7 +1,7 @@
 """What all commands share: help from the catalogue, and the options that say which memory is meant."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
@@ -10,6 +10,7 @@ import click
 
 from ..agents.scopes import SCOPES, holder_of, locate_scope, workspace_at
 from ..agents.workspace import Project, Workspace
+from ..memory.external import forgetting
 from ..memory.location import Location
 from ..settings.errors import InputError
 from ..settings.messages import say
@@ -60,6 +61,7 @@ class Where:
     scope: Location | None = None
     """The personal memory or an agent's."""
     agent: str | None = None
+    forgets: bool = False
 
     def within(self, scope: Location | None) -> "Where":
         return replace(self, memory_dir=str(scope.directory), scope=scope) if scope else self
@@ -70,7 +72,10 @@ class Where:
     @contextmanager
     def workspace(self) -> Iterator[Workspace]:
         project = self.project()
-        with workspace_at(project, self.scope or project.locate(self.memory_dir)) as workspace:
+        with (
+            workspace_at(project, self.scope or project.locate(self.memory_dir)) as workspace,
+            forgetting(workspace.memory) if self.forgets else nullcontext(),
+        ):
             yield workspace
 
 
@@ -85,14 +90,15 @@ def command(name: str, key: str = "") -> Callable[[Function], click.Command]:
             for option, value in (("--project", project), ("--memory-dir", memory_dir)):
                 if value is not None and not value.strip():
                     raise InputError("location.empty_path", option=option)
-            where = Where(project, memory_dir, as_json, agent=agent)
+            where = Where(project, memory_dir, as_json, agent=agent, forgets=name == "forget")
             if scope or agent is not None:
                 return function(where.within(locate_scope(where.project(), scope, agent)), **arguments)
             try:
                 return function(where, **arguments)
             except InputError as error:
                 # A run's id says enough: the hint "dreamward undo ID" holds in every scope.
-                if error.key == "memory.unknown_run" and (holder := holder_of(where.project(), arguments["run"])):
+                run = arguments.get("run", "") if error.key == "memory.unknown_run" else ""
+                if run and (holder := holder_of(where.project(), run)):
                     return function(where.within(holder), **arguments)
                 raise
 

@@ -13,7 +13,7 @@ from ..memory.run import Run
 from ..memory.scopes import personal_folder
 from ..memory.search.find import search
 from ..memory.store import Memory
-from ..policies.secrets import redact
+from ..recall.parts import harmless
 from ..sandbox.memory_tools import MemoryTools
 from ..settings.messages import say
 
@@ -21,7 +21,7 @@ MOST_NOTES = 12
 
 
 def shown(text: str) -> str:
-    return redact(text.encode(errors="replace").decode())
+    return harmless(text.encode(errors="replace").decode())
 
 
 def read(workspace: Workspace, tool: str, given: Mapping[str, Any], conversation: str) -> str:

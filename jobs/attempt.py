@@ -12,8 +12,10 @@ from ..settings.errors import DreamwardError
 from .conversation import extract_job
 from .dreams import dream_job, queue_dream_if_due
 from .job import Job
+from .looking import LOOK
 from .news import as_known
 from .queue import Queue
+from .watching import watched
 
 
 def attempt(queue: Queue, job: Job) -> None:
@@ -23,16 +25,23 @@ def attempt(queue: Queue, job: Job) -> None:
             if folder := next(filter(os.path.isdir, (job.cwd, job.root)), ""):
                 workspace = stack.enter_context(open_workspace(folder))
                 memory = workspace.memory
-                if not job.log:
+                stack.enter_context(watched(workspace))
+                if job.log == LOOK:
+                    job.rest("idle")
+                elif not job.log:
                     dream_job(workspace, job)
                 elif extract_job(workspace, queue, job) and job.state == "idle":
                     queue_dream_if_due(workspace, queue, job)
+            elif job.log == LOOK:
+                job.rest("idle")
             else:
                 job.rest("given_up", str(DreamwardError("location.not_a_folder", path=job.root)))
         except Exception as error:
             known = as_known(error)
             run = Run("extract" if job.log else "dream", reason=redact(str(known)), cause=known.key)
             job.fail(run)
+            if job.log == LOOK:  # the next event looks again, and the person has been told of bad settings
+                job.rest("idle")
             if memory:
                 memory.settle(run, "failed", run.reason)
         finally:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..agents.choice import Choice
 from ..agents.dream import digest
-from ..agents.extract import extract_turns
+from ..agents.extract import CURSOR, extract_turns
+from ..agents.routing import routed
 from ..agents.workspace import Workspace
 from ..memory.run import Run
 from ..policies.writes import kind_of
@@ -36,6 +37,14 @@ def extract_batch(
     workspace: Workspace, choice: Choice, turns: Sequence[Turn], notes: Iterable[str] = (), is_past: bool = False
 ) -> Run:
     """With `is_past`, a memory that no batch wrote counts as said when its file was last changed."""
+
+    def into(target: Workspace, run: Run, part: Sequence[Turn]) -> Run:
+        return _extract(target, run, choice, part, is_past)
+
+    return routed(workspace, Run("extract", model=choice.model, notes=list(notes)), turns, CURSOR, into)
+
+
+def _extract(workspace: Workspace, run: Run, choice: Choice, turns: Sequence[Turn], is_past: bool) -> Run:
     memory = workspace.memory
     typed = max(turn.time.timestamp() if turn.time else time.time() for turn in turns)
     said: dict[str, float] = {}
@@ -47,7 +56,7 @@ def extract_batch(
         for path, text in folder.files.items()
         if kind_of(path) == "memory" and said.get(digest(path, text), folder.modified[path] * is_past) > typed
     )
-    run = extract_turns(workspace, Run("extract", model=choice.model, notes=list(notes)), choice, turns, newer=newer)
+    run = extract_turns(workspace, run, choice, turns, newer=newer)
     with memory.ledger.transaction():
         memory.ledger.mark_handled(SAID, [f"{digest(c.path, c.after)} {typed}" for c in run.changes if c.after])
     return run

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from ..agents.choice import Request, choose, paused, switched_off
+from ..agents.choice import Request, choose, paused, writing_off
 from ..agents.extract import CURSOR
 from ..agents.hearing import new_turns
 from ..agents.workspace import Workspace
@@ -32,7 +32,7 @@ def extract_job(workspace: Workspace, queue: Queue, job: Job) -> bool:
         job.rest(state)
         return False
 
-    if reason := switched_off(settings.extract_enabled, "extract.enabled"):
+    if reason := writing_off(settings, "extract.enabled"):
         return skip("idle", reason)
     if reason := paused(root):
         return skip("paused", reason)

@@ -3,10 +3,11 @@
 import time
 from contextlib import suppress
 
-from ..agents.choice import Request, paused
+from ..agents.choice import Request, paused, writing_off
 from ..agents.dream import dream
 from ..agents.workspace import Workspace
 from ..memory import consolidate_lock
+from ..memory.run import Run
 from .job import STRIKES, Job
 from .queue import Queue
 
@@ -14,7 +15,7 @@ from .queue import Queue
 def queue_dream_if_due(workspace: Workspace, queue: Queue, after: Job) -> None:
     """The hours count from the last dream, ours or Claude Code's, or else from the first conversation."""
     memory, settings, job = workspace.memory, workspace.settings, queue.get(after.root, "")
-    if not settings.dream_enabled or job.state not in ("idle", "given_up"):
+    if writing_off(settings, "dream.enabled") or job.state not in ("idle", "given_up"):
         return
     ours = memory.ledger.last("dream", "committed", "unchanged", "held", "rejected")
     last = max(ours.started if ours else 0, job.tried)
@@ -32,6 +33,9 @@ def queue_dream_if_due(workspace: Workspace, queue: Queue, after: Job) -> None:
 def dream_job(workspace: Workspace, job: Job) -> None:
     if paused(workspace.project.root):
         return job.rest("paused")
+    if reason := writing_off(workspace.settings, "dream.enabled"):
+        workspace.memory.settle(Run("dream"), "skipped", reason)
+        return job.rest("idle")
     run = dream(workspace, Request())
     if run.cause == "model.capped":
         return job.rest("capped", run.reason)

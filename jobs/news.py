@@ -5,9 +5,12 @@ import sqlite3
 import time
 from contextlib import suppress
 
+from ..memory.external import DROPPED_MUCH, HELPER
 from ..memory.run import Run
+from ..memory.scopes import personal_folder
 from ..memory.store import Memory
 from ..policies.writes import kind_of
+from ..settings import places
 from ..settings.errors import DreamwardError
 from ..settings.messages import say
 
@@ -24,22 +27,35 @@ def as_known(error: Exception) -> DreamwardError:
 
 
 def news(memory: Memory, once: bool = True) -> str:
-    """One line on the helpers' runs since it was last told `once`, or nothing. It quotes no memory."""
+    """One line on what was done unasked since it was last told `once`, or nothing. It quotes no memory."""
+    line = _line(memory, once, "jobs.news", "")
+    if memory.folder == places.real(personal_folder()):
+        return line
+    with Memory(personal_folder()) as personal:
+        return " ".join(filter(None, (line, _line(personal, once, "scopes.news", " --scope personal"))))
+
+
+def _line(memory: Memory, once: bool, message: str, options: str) -> str:
     mark, told, now = memory.state / "told", 0.0, time.time()
     with suppress(FileNotFoundError):
         told = mark.stat().st_mtime
-    runs = [run for run in memory.ledger.since(told) if not run.by_person and not run.undone_by]
+    standing = [run for run in memory.ledger.since(told) if not run.undone_by]
+    runs, others = [run for run in standing if not run.by_person], [run for run in standing if run.helper == HELPER]
     if once:
         mark.touch(0o600)
         os.utime(mark, (now, now))
     changed = [(run, c) for run in runs if run.status == "committed" for c in run.changes if kind_of(c.path) != "index"]
     counts = {
-        "saved": len({change.path for run, change in changed if run.helper != "dream" and change.after}),
-        "dreamt": len({change.path for run, change in changed if run.helper == "dream"}),
-        "held": sum(run.status == "held" for run in runs),
-        "failed": sum(run.status == "failed" for run in runs),
-        "capped": any(run.cause == "model.capped" for run in runs),
+        "jobs.news_saved": len({change.path for run, change in changed if run.helper != "dream" and change.after}),
+        "jobs.news_dreamt": len({change.path for run, change in changed if run.helper == "dream"}),
+        "jobs.news_held": sum(run.status == "held" for run in runs),
     }
-    parts = [say(f"jobs.news_{name}", count=count) for name, count in counts.items() if count]
-    command = "status" if counts["failed"] or counts["capped"] else "review" if counts["held"] else "log"
-    return say("jobs.news", parts=say("jobs.comma").join(parts), command=command) if parts else ""
+    alarms = {
+        "jobs.news_failed": sum(run.status == "failed" for run in runs),
+        "jobs.news_capped": any(run.cause == "model.capped" for run in runs),
+        "scopes.news_dropped": sum(len(run.dropped) for run in others if run.cause == DROPPED_MUCH),
+        "scopes.news_secrets": sum(len(run.notes) for run in others),
+    }
+    parts = [say(key, count=count) for key, count in (counts | alarms).items() if count]
+    command = "status" if any(alarms.values()) else "review" if counts["jobs.news_held"] else "log"
+    return say(message, parts=say("jobs.comma").join(parts), command=command + options) if parts else ""

@@ -56,7 +56,7 @@ def approved(folder: Path, checkout: Path, settings: Settings) -> Path:
     """The real path of a folder that a repository chose. Only the person lets it lie outside the repository."""
     real = places.real(folder)
     if not any(real.is_relative_to(places.real(root)) for root in (str(checkout), *settings.trusted) if root):
-        raise InputError("scopes.outside", folder=folder, real=real)
+        raise InputError("scopes.outside" if real.exists() else "scopes.outside_new", folder=folder, real=real)
     return real
 
 
