@@ -26,7 +26,8 @@ COUNT, ROUNDS = 5000, 21
 TARGETS = {"keyword": 0.03, "semantic": 0.2, "deep": 1.0}
 PARTS = "service worker exporter scheduler gateway crawler indexer adapter collector renderer"
 FACTS = (
-    "listens on port {n}", "is owned by the {name} team", "keeps its data for {n} days", "reads its settings from {name}.toml",
+    "listens on port {n}", "is owned by the {name} team", "keeps its data for {n} days",
+    "reads its settings from {name}.toml",
     "must be restarted after a config change", "fails when a batch has more than {n} rows", "is tested against {name}",
     "writes its errors to the {name} channel", "needs {n} MB of memory", "was replaced by {name} for new customers",
     "retries a request {n} times", "is deployed from the {name} branch", "uses the {name} database",

@@ -49,7 +49,7 @@ def search(memory: Memory, query: str, mode: str = "keyword", limit: int = 5) ->
 
 
 def refresh(memory: Memory) -> None:
-    """Bring the keyword index up to date. It downloads nothing, and leaves the vectors to the search that needs them."""
+    """Bring the keyword index up to date. It downloads nothing, and leaves the vectors to a search."""
 
     def run(state: str | None) -> None:
         if state:

@@ -9,15 +9,17 @@ import math
 from .index import Entry, Index
 from .prompt import TELLING, Prompt
 
-ENOUGH, NEAR_THE_BEST = 0.5, 0.6
-IN_BODY, SHORT_BODY = 0.8, 20
+ENOUGH, NEAR_THE_BEST = 0.47, 0.6
+IN_BODY, SHORT_BODY, THINNING = 0.8, 20, 0.3
 """A word counts less outside the name and description, and less again in a body of more than so many terms."""
 BY_KIN = 0.7
 TOGETHER = 0.2
 """What two words add that stand together in both."""
 CROWDED = 0.7
 """How much of its weight a word loses when every file of a large folder holds it."""
-WORDINESS = 0.22
+CHANCE = 0.007
+"""A long prompt and a long memory share many words by chance. That is taken off, but not from the best word."""
+WORDINESS = 0.2
 """The more a prompt says that a memory does not, the more of it must match."""
 MOST_TERMS, MOST_MATCHES, CANDIDATES = 24, 1200, 24
 
@@ -38,20 +40,21 @@ def _score(prompt: Prompt, rarity: dict[str, float], head_terms: list[str], body
     head, body = set(head_terms), set(body_terms)
     if prompt.is_routine and not head.issuperset(prompt.weights):
         return 0
-    in_body = IN_BODY * min(1, (SHORT_BODY / (len(body) + 1)) ** 0.3)
-    evidence, unmatched = 0.0, 0.0
+    in_body = IN_BODY * min(1, (SHORT_BODY / (len(body) + 1)) ** THINNING)
+    evidence, unmatched = [0.0], 0.0
     for stem, weight in prompt.weights.items():
-        if stem in head or (stem in body and weight > TELLING["general"]) or (stem in body and stem.isdigit()):
-            evidence += weight * rarity.get(stem, 0) * (1 if stem in head else in_body)
+        if stem in head or (stem in body and (weight > TELLING["general"] or stem.isdigit())):
+            evidence.append(weight * rarity.get(stem, 0) * (1 if stem in head else in_body))
             continue
         akin = [other for other in prompt.kin.get(stem, ()) if other not in prompt.weights]
         shares = [rarity.get(other, 0) * (1 if other in head else in_body / 2 * (other in body)) for other in akin]
-        evidence += weight * (1 - math.prod(1 - BY_KIN * share for share in shares))
+        evidence.append(weight * (1 - math.prod(1 - BY_KIN * share for share in shares)))
         unmatched += weight * (not any(shares))
-    in_head, in_text = _near_each_other(head_terms), _near_each_other(body_terms[:200])
+    in_head, in_text = _near_each_other(head_terms), _near_each_other(body_terms[:1000])
     for pair in prompt.neighbours & (in_head | in_text):
-        evidence += TOGETHER * max(rarity.get(stem, 0) for stem in pair) * (1 if pair in in_head else in_body)
-    return float(evidence / (1 + unmatched) ** WORDINESS)
+        evidence.append(TOGETHER * max(rarity.get(stem, 0) for stem in pair) * (1 if pair in in_head else in_body))
+    by_chance = CHANCE * len(prompt.weights) * math.sqrt(len(head | body))
+    return float(max(math.fsum(evidence) - by_chance, *evidence) / (1 + unmatched) ** WORDINESS)
 
 
 def _near_each_other(terms: list[str]) -> set[tuple[str, str]]:

@@ -10,7 +10,7 @@ from ...settings.errors import DreamwardError
 
 
 def files_of(model: str, *names: str) -> list[str]:
-    """Where the files lie in the hub's cache. Only a missing one is asked for, and its download shows a progress bar."""
+    """Where the files lie in the hub's cache. Only a missing one is downloaded, with a progress bar."""
     return [_cached(model, name) or _download(model, name) for name in names]
 
 
@@ -39,9 +39,10 @@ def _cached(model: str, name: str) -> str | None:
 
 
 def _download(model: str, name: str) -> str:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     try:
+        get_hf_file_metadata(hf_hub_url(model, name), token=False)  # fails at once, where a download retries for long
         return hf_hub_download(model, name, token=False)
     except Exception as error:  # its HTTP client, and so the errors, differ between releases
         cause = _brief(error.__cause__ or error)

@@ -7,7 +7,7 @@ from . import cache
 from .listing import Stamp, fingerprint
 
 NAME = "index.db"
-FORMAT = 2
+FORMAT = 3
 FIELDS = {"title": 2.0, "description": 2.0, "body": 1.0, "marks": 2.0}
 """How much a word counts in each part of a file."""
 
@@ -15,7 +15,8 @@ _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE NOT NULL, stamp INTEGER NOT NULL, settled INTEGER NOT NULL,
     digest TEXT NOT NULL, is_foreign INTEGER);
-CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, path TEXT, kind TEXT, title TEXT, description TEXT, body TEXT);
+CREATE TABLE IF NOT EXISTS texts (
+    id INTEGER PRIMARY KEY, path TEXT, kind TEXT, title TEXT, description TEXT, body TEXT);
 CREATE INDEX IF NOT EXISTS other_kinds ON texts (kind) WHERE kind != 'memory';
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5({", ".join(FIELDS)}, tokenize=ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS holders USING fts5vocab(terms, row);

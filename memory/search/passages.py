@@ -9,7 +9,7 @@ LENGTH = 600
 MOST = 200
 SNIPPET = 240
 
-_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
+_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？]|$)|\n\n", re.MULTILINE)
 
 
 def passages(entry: Entry) -> list[str]:
@@ -51,6 +51,8 @@ def _cut(text: str, length: int) -> list[str]:
     """Between sentences where it can. An ideograph counts as three letters."""
     pieces, room = list[str](), 0
     for sentence in (" ".join(found.split()) for found in _SENTENCE.findall(text)):
+        if not sentence and room < length / 2:  # a paragraph's end
+            room = 0
         step = length if sentence.isascii() else length * len(sentence) // len(sentence.encode(errors="replace"))
         for part in (sentence[at : at + step] for at in range(0, len(sentence), step)):
             if (size := len(part.encode(errors="replace")) + 1) > room:

@@ -9,12 +9,13 @@ from .query import MOST_CHARACTERS, Term, terms_in
 TELLING = {"talk": 0.0, "general": 0.2, "routine": 0.4, "everyday": 0.56, "subject": 1.0, "": 1.0}
 """By the word's class in the lexicon."""
 UNLISTED_PAIR, SEAM, LONE_CHARACTER, NUMBER = 0.7, 0.2, 0.3, 0.2
-PASTED = 0.45
-"""A word counts less in pasted output than in what the person typed."""
+PASTED = 0.5
+"""In pasted output only the words that no list holds count, such as an error's code, and by so much."""
 
 _OUTPUT = (
-    r"\s{4}|\t|\s*(?:at \S+.*[:(]|File \"|Traceback|\[?\d+[-:/.]\d\d?[-:/.]\d|\[?(?:ERR|WARN|INFO|DEBUG|FAIL|PASS|FATAL)"
-    r"|\S+:\d+[: ]|\S*(?:Error|Exception|error|warning|fatal)\S*:|npm (?:ERR|WARN|error|warn)|[-=+@>|^]{3}|\$ |E  )"
+    r"\s{4}|\t|\s*(?:at \S+.*[:(]|File \"|Traceback|\[?\d+[-:/.]\d\d?[-:/.]\d|\S+:\d+[: ]|[-=+@>|^]{3}|\$ |E  "
+    r"|\[?(?:ERR|WARN|INFO|DEBUG|FAIL|PASS|FATAL)|\S*(?:Error|Exception|error|warning|fatal)\S*:"
+    r"|npm (?:ERR|WARN|error|warn))"
 )
 
 
@@ -24,12 +25,12 @@ class Prompt:
         stems = [term.stem for term in typed + pasted]
         known = {row[0]: row[1:] for row in index.rows("SELECT stem, class, kin FROM lexicon WHERE stem", stems)}
         said = {term.stem: weight for term in typed if (weight := _weight(term, known))}
-        quoted = {term.stem: PASTED * weight for term in pasted if (weight := _weight(term, known)) > NUMBER}
+        quoted = {term.stem: PASTED for term in pasted if term.stem not in known and _weight(term, known) == 1}
         self.weights = quoted | said
         self.kin = {stem: known[stem][1].split() for stem in said if stem in known}
         self.neighbours = set(pairwise(stem for stem in said if stem[0] < "\u0e00"))
         """Typed words that follow each other. Pairs of characters do so anyway."""
-        self.is_routine = all(weight <= TELLING["routine"] for weight in self.weights.values())
+        self.is_routine = max(self.weights.values(), default=0) <= TELLING["routine"]
         """Whether it names no subject, as in "fix the failing test"."""
 
 

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 from ...settings.errors import DreamwardError
 from ...settings.messages import say
-from .index import Entry, Index
 from .bm25 import by_keyword
+from .index import Entry, Index
 from .passages import is_foreign, nearest, passages
 
 CANDIDATES = 100
 """How many files each of the two ways brings to the fusion."""
-MEANING = 0.5
+MEANING = 0.4
 """The share of the cosine in a fused score. The rest is BM25's."""
-RERANKED = 30
-FUSED = 5.0
+RERANKED = 20
+FUSED = 4.0
 """What the fused score, from 0 to 1, adds to the reranker's log odds."""
 QUERY_CHARACTERS = 1000
 

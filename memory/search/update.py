@@ -13,6 +13,7 @@ from .passages import is_foreign
 from .words import pairs, runs
 
 BATCH = 200
+GLANCING_SECONDS = 0.4
 HURRIED_BYTES = 300_000
 """A larger file takes too long to scan for secrets when somebody waits."""
 
@@ -37,7 +38,7 @@ def update(
         from . import reading  # the secret scanner and the YAML parser
 
         if seconds is not None and len(due) > 20:
-            due = _likeliest_first(folder, due, wanted, time.monotonic() + seconds)
+            due = _likeliest_first(folder, due, wanted)
     deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
     batch = []
     for count, path in enumerate(due, start=1):
@@ -99,11 +100,12 @@ def _remove(database: sqlite3.Connection, name: object) -> None:
             database.execute(f"DELETE FROM {table} WHERE rowid = ?", (number,))
 
 
-def _likeliest_first(folder: str, paths: list[str], wanted: str, deadline: float) -> list[str]:
+def _likeliest_first(folder: str, paths: list[str], wanted: str) -> list[str]:
     """Reading a file is quick beside scanning it, so a glance at each finds those that hold the rare words."""
     from .reading import glance
 
-    words = list(dict.fromkeys(word[:6] for run in runs(wanted) for word in pairs(run)))[:60]
+    deadline = time.monotonic() + GLANCING_SECONDS
+    words = list(dict.fromkeys(word[:6] for run in runs(f"{wanted[-200:]} {wanted[:400]}") for word in pairs(run)))
     texts = {path: glance(folder, path) for path in paths if time.monotonic() < deadline}
     scores = dict.fromkeys(paths, 0.0)
     for word in words:

@@ -1,11 +1,11 @@
 """The vectors of a folder's passages. Each file is embedded once for each model, and again when it changes."""
 
 import sqlite3
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 import numpy as np
-from tqdm import tqdm
 
 from ...settings.messages import say
 from . import cache, models
@@ -59,15 +59,20 @@ def _stored(index: Index, state: str | None, model: str, digests: dict[int, str]
 
 
 def _embedded(index: Index, model: str, numbers: list[int]) -> Iterator[dict[str, bytes]]:
-    if not numbers:
-        return
-    with tqdm(total=len(numbers), desc=say("search.embedding"), unit="", delay=1, disable=None, leave=False) as bar:
-        for start in range(0, len(numbers), BATCH):
-            entries = filter(None, map(index.entry, numbers[start : start + BATCH]))
-            pieces = {entry.digest: passages(entry) for entry in entries}
-            rows = _rows(model, [text for texts in pieces.values() for text in texts])
-            yield {digest: b"".join(next(rows).tobytes() for _ in texts) for digest, texts in pieces.items()}
-            bar.update(len(pieces))
+    for start in _with_progress(range(0, len(numbers), BATCH)):
+        entries = filter(None, map(index.entry, numbers[start : start + BATCH]))
+        pieces = {entry.digest: passages(entry) for entry in entries}
+        rows = _rows(model, [text for texts in pieces.values() for text in texts])
+        yield {digest: b"".join(next(rows).tobytes() for _ in texts) for digest, texts in pieces.items()}
+
+
+def _with_progress(steps: range) -> Iterable[int]:
+    if len(steps) < 2 or not sys.stderr.isatty():
+        return steps
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(steps, say("search.embedding"), console=Console(stderr=True), transient=True)
 
 
 def _rows(model: str, texts: list[str]) -> Iterator[Floats]:

@@ -93,7 +93,9 @@ def stems_of(words: list[str]) -> dict[str, str]:
         database.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(said, instance)")
         database.execute("INSERT INTO said VALUES (?)", (" ".join(english),))
         for at, stem in database.execute("SELECT offset, term FROM stems"):
-            stems[english[at]] = stem[:-1] + "i" if stem[-1] == "y" else stem  # or deployment would not meet deploy
+            stems[english[at]] = (
+                stem[:-1] + "i" if stem[2:].endswith("y") else stem
+            )  # or deployment would not meet deploy
         return stems
     finally:
         database.close()

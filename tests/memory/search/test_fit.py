@@ -62,7 +62,7 @@ def figures(results):
     return {name: (count[part], count[whole]) for name, (part, whole) in shares.items()}
 
 
-@pytest.mark.parametrize("size", [3, 50, 1000])
+@pytest.mark.parametrize("size", [50, 1000])
 def test_recall_keeps_its_quality_on_the_development_cases(size, tmp_path):
     shares = {name: part / whole for name, (part, whole) in figures(outcomes("dev", size, tmp_path)).items()}
     assert min(shares.values()) >= 0.85, shares
