@@ -21,12 +21,16 @@ def queue_look(queue: Queue, root: str, cwd: str, heard: float, environment: dic
 
 def unseen(workspace: Workspace) -> list[str]:
     """What the person would miss in this folder's counts."""
-    notes = _drops(workspace.memory)
-    for options, memory in other_memories(workspace):
-        if held := memory.ledger.with_status("held"):
-            notes.append(say("scopes.held", count=len(held), folder=memory.folder, options=options))
-        notes += _drops(memory)
-    return notes
+    others = [note for _, memory in other_memories(workspace) for note in _drops(memory)]
+    return [*_drops(workspace.memory), *others, *held_elsewhere(workspace)]
+
+
+def held_elsewhere(workspace: Workspace) -> list[str]:
+    return [
+        say("scopes.held", count=len(held), folder=memory.folder, options=options)
+        for options, memory in other_memories(workspace)
+        if (held := memory.ledger.with_status("held"))
+    ]
 
 
 def _drops(memory: Memory) -> list[str]:
