@@ -7,7 +7,7 @@ from . import cache
 from .listing import Stamp, fingerprint
 
 NAME = "index.db"
-FORMAT = 3
+FORMAT = 4
 FIELDS = {"title": 2.0, "description": 2.0, "body": 1.0, "marks": 2.0}
 """How much a word counts in each part of a file."""
 
@@ -22,7 +22,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5({", ".join(FIELDS)}, tokeniz
 CREATE VIRTUAL TABLE IF NOT EXISTS holders USING fts5vocab(terms, row);
 CREATE TABLE IF NOT EXISTS lexicon (stem TEXT PRIMARY KEY, class TEXT, kin TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS grammar (word TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS covered (fingerprint TEXT);
+CREATE TABLE IF NOT EXISTS covered (fingerprint TEXT, is_whole INTEGER);
 """
 _BM25 = f"bm25(terms, {', '.join(map(str, FIELDS.values()))})"
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
@@ -52,8 +52,12 @@ class Index:
         self.database.close()
 
     def catch_up(self, seconds: float | None = None, wanted: str = "") -> None:
-        """Index what has changed. With only so many `seconds`, the files with the words of `wanted` come first."""
-        if self.database.execute("SELECT fingerprint FROM covered").fetchall() != [(fingerprint(self.files),)]:
+        """Index what has changed. With only so many `seconds`, the files with the words of `wanted` come first.
+
+        Very large files are then left to a caller that has time.
+        """
+        query = "SELECT 1 FROM covered WHERE fingerprint = ? AND is_whole >= ?"
+        if not self.database.execute(query, (fingerprint(self.files), seconds is None)).fetchall():
             from .update import update
 
             try:

@@ -9,7 +9,7 @@ from .query import MOST_CHARACTERS, Term, terms_in
 TELLING = {"talk": 0.0, "general": 0.2, "routine": 0.4, "everyday": 0.56, "subject": 1.0, "": 1.0}
 """By the word's class in the lexicon."""
 UNLISTED_PAIR, SEAM, LONE_CHARACTER, NUMBER = 0.7, 0.2, 0.3, 0.2
-PASTED = 0.5
+PASTED = 0.6
 """In pasted output only the words that no list holds count, such as an error's code, and by so much."""
 
 _OUTPUT = (

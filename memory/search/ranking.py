@@ -13,7 +13,7 @@ CANDIDATES = 100
 MEANING = 0.4
 """The share of the cosine in a fused score. The rest is BM25's."""
 RERANKED = 20
-FUSED = 4.0
+FUSED = 5.0
 """What the fused score, from 0 to 1, adds to the reranker's log odds."""
 QUERY_CHARACTERS = 1000
 

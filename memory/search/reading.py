@@ -2,6 +2,8 @@
 
 import os
 import re
+import time
+from itertools import takewhile
 from pathlib import Path
 
 from ...policies.secrets import MARKER, redact
@@ -11,6 +13,8 @@ from ..lines import plain
 from ..place import place_of
 from ..topic import parse
 from .words import link_mark, marks, pairs, runs, singles, stems_of
+
+GLANCING_SECONDS = 0.5
 
 _LISTED = re.compile(r"\]\([^)]*\.md\b|\[\[|^\s*#+ ")
 _KEYWORDS = ("name", "title", "aliases", "keywords")
@@ -28,8 +32,21 @@ def text_of(folder: str, path: str) -> str:
         return ""
 
 
-def glance(folder: str, path: str) -> str:
-    """A file's name and beginning, good only for deciding what to read first."""
+def likeliest_first(folder: str, paths: list[str], wanted: str) -> list[str]:
+    """Reading a file is quick beside scanning it, so a glance at each finds those that hold the rare words."""
+    deadline = time.monotonic() + GLANCING_SECONDS
+    words = {word[:6] for run in runs(f"{wanted[:300]} {wanted[-200:]}") for word in pairs(run) if len(word) > 1}
+    scores, holders = dict.fromkeys(paths, 0.0), {word: list[str]() for word in words}
+    for path in takewhile(lambda _: time.monotonic() < deadline, paths):
+        for word in filter(_glance(folder, path).__contains__, words):
+            holders[word].append(path)
+    for holding in holders.values():
+        for path in holding:
+            scores[path] += 1 / len(holding)
+    return sorted(paths, key=lambda path: -scores[path])
+
+
+def _glance(folder: str, path: str) -> str:
     flags = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
     try:
         with open(os.open(os.path.join(folder, path), flags), "rb", buffering=0) as file:

@@ -1,12 +1,11 @@
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 
 import pytest
 
-from dreamward.memory.search import cache, index, update
+from dreamward.memory.search import cache, index
 from dreamward.recall import choose as choosing
 from support.world import token, topic, write
 
@@ -90,7 +89,7 @@ def test_a_damaged_index_or_a_missing_folder_is_no_failure(world, choose):
 
 
 def test_on_an_unchanged_folder_it_imports_nothing_slow(world, choose, monkeypatch):
-    monkeypatch.setattr(update.time, "time_ns", lambda: int(time.time() + 60) * 10**9)
+    write(world.memory, {"huge.md": "A long story. " * 20_000})  # which only a search or the worker reads
     monkeypatch.setattr(choosing, "INDEXING_SECONDS", 60)
     choose("pnpm")
     code = (

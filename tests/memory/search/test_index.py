@@ -7,6 +7,7 @@ import pytest
 
 from dreamward.memory.search import cache, index, update
 from dreamward.memory.search.find import erase, refresh, search
+from dreamward.memory.search.listing import listing
 from dreamward.memory.store import Memory
 from support.world import token, topic, tree, write
 
@@ -117,3 +118,11 @@ def test_it_is_private_outside_the_folder_and_erased_wholly(world, memory):
     erase(memory)
     assert b"zebra" not in world.state_bytes()
     assert paths(memory, "zebra") == ["a.md"]
+
+
+def test_a_file_too_large_for_a_hook_is_read_by_the_next_search(memory):
+    write(memory.folder, {"huge.md": "An otter. " * (update.HURRIED_BYTES // 9)})
+    with index.Index(str(memory.folder), listing(str(memory.folder)), str(memory.state), 1) as hurried:
+        hurried.catch_up(60)
+        assert hurried.holders(["otter"]) == {}
+    assert paths(memory, "otter") == ["huge.md"]
