@@ -54,4 +54,5 @@ def _weight(term: Term, known: dict[str, tuple[str, str]]) -> float:
         return TELLING[known[stem][0]]
     if stem[0] >= "\u0e00":
         return SEAM if term.role == "seam" else LONE_CHARACTER if len(stem) == 1 else UNLISTED_PAIR
-    return NUMBER if len(stem) < (4 if stem.isdigit() else 2) else 1
+    is_small_or_a_year = stem.isdigit() and (len(stem) < 4 or (len(stem) == 4 and stem.startswith("20")))
+    return NUMBER if len(stem) == 1 or is_small_or_a_year else 1
