@@ -17,7 +17,7 @@ from .lasting.vetoes import without_private
 _PLACE = r"(?:projects?|repos?|repositories|repository|code ?bases?)\b"
 _PLACE_ZH = "(?:[项項]目|專案|仓库|倉庫|代码库)"
 _ALL = (
-    r"(?:all|every one|each|any) (?:of )?(?:my|our) (?:(?!other)[\w.+#-]+ ){0,2}?",
+    r"(?:(?:in|for|across|on|to) )?(?:all|every one|each|any) (?:of )?(?:my|our) (?:(?!other)[\w.+#-]+ ){0,2}?",
     r"(?:in|for|across|on|to|throughout) (?:all|every|any) (?:single |future )?",
     r"across (?:my |our )?",
     r"(?:whatever|whichever|no matter (?:which|what)|regardless of(?: which)?) (?:the )?",
@@ -60,7 +60,8 @@ def split(turn: Turn) -> tuple[Turn | None, Turn]:
         done = end
     if not parts:
         return None, turn
-    left = "\n".join(piece.strip() for piece in (*rest, turn.typed[done:]) if any(map(str.isalnum, piece)))
+    pieces = (piece.strip(" \n,，;；") for piece in (*rest, turn.typed[done:]))
+    left = "\n".join(piece for piece in pieces if any(map(str.isalnum, piece)))
     return replace(turn, typed="\n".join(parts)), replace(turn, typed=left)
 
 
@@ -82,10 +83,12 @@ def _spans(typed: str) -> list[tuple[int, int]]:
 
 
 def _clauses(sentence: Sentence) -> list[Sentence]:
-    """A sentence that speaks of this project too is parted where it turns."""
-    if not (_EVERYWHERE.search(sentence.text) and _is_local(sentence.text)):
-        return [sentence]
-    return [replace(sentence, text=text) for text in _CLAUSE.split(sentence.text) if text]
+    """A sentence is parted where it turns from this project to all, or back."""
+    clauses = list(filter(None, _CLAUSE.split(sentence.text)))
+    turns = any(_EVERYWHERE.match(bare(clause)) for clause in clauses[1:]) and not _EVERYWHERE.search(clauses[0])
+    if turns or (_EVERYWHERE.search(sentence.text) and _is_local(sentence.text)):
+        return [replace(sentence, text=clause) for clause in clauses]
+    return [sentence]
 
 
 def _is_personal(text: str) -> bool:
