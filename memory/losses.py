@@ -36,7 +36,8 @@ def find_losses(before: Mapping[str, str], after: Mapping[str, str], changes: Se
     old = [s for path, text in before.items() if kind_of(path) != "journal" for s in statements_of(path, text)]
     losses = Losses(len(old))
     leaving = {change.path: _leaving(change) for change in changes if change.before}
-    labels = [(path, fact) for change in changes for path, fact in _leaving_labels(change, before)]
+    hooks = {hook for change in changes for _, hook in hooks_in(change.path, shown(change.after or ""))}
+    labels = [(path, fact) for change in changes for path, fact in _leaving_labels(change, before, hooks)]
     if not labels and not any(leaving.values()):
         return losses
     heirs = _Heirs(before, after, [statement for statements in leaving.values() for statement in statements])
@@ -66,13 +67,13 @@ def _leaving(change: Change) -> list[str]:
     return list(leaving.values())
 
 
-def _leaving_labels(change: Change, before: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Each with the memory that it is about."""
+def _leaving_labels(change: Change, before: Mapping[str, str], hooks: set[str]) -> Iterator[tuple[str, str]]:
+    """Each with the memory that it is about. `hooks` are those that stay, in whichever index."""
     if change.before:
         after = shown(change.after or "")
         yield from ((change.path, fact) for fact in facts_in_labels(change.path, change.before) if fact not in after)
         for path, hook in hooks_in(change.path, change.before):
-            if hook not in after and says_more(hook, before.get(path, "")):
+            if hook not in hooks and hook not in after and says_more(hook, before.get(path, "")):
                 yield path, hook
 
 

@@ -25,6 +25,7 @@ from .topic import BOOKKEEPING, parse
 
 NEAREST = 12
 """A text is compared with so many statements of memory, besides those of the files that the run changes."""
+_PLACEHOLDER = re.compile(r"<[a-z][\w -]{0,20}>|YYYY-MM-DD|HH:MM|(?<=ISO)[ -]8601")
 
 
 def find_unsourced(before: Mapping[str, str], after: Mapping[str, str], evidence: Evidence) -> list[str]:
@@ -100,7 +101,7 @@ class _Sources:
         text = self._plain(text)
         new = read(without_title_case(text) if use == "label" else text)
         given = [read(unlabelled(source)) for source in (*said, *context)]
-        backing = Backing([*given, *self._recalled(text, new, path, given)], self._literals(new))
+        backing = Backing([*given, *self._recalled(text, new, path, given)], self._literals(new, said))
         if not backing.backs(new, use):
             return False
         missing = backing.missing(new.words)
@@ -113,7 +114,7 @@ class _Sources:
         text = WIKI_LINK.sub(" ", LINK.sub(lambda link: f"{link[1]} {link[2] if '//' in link[2] else ''}", text))
         names = {PurePosixPath(path).name for path in (*self._before, *self._after)} if ".md" in text else set()
         text = without_references(text, names)
-        return without_provenance(" ".join(re.sub(r"<[a-z][\w -]{0,20}>", " ", text).split()))
+        return without_provenance(" ".join(_PLACEHOLDER.sub(" ", text).split()))
 
     def _recalled(self, text: str, new: Reading, path: str, given: Sequence[Reading]) -> list[Reading]:
         """The statements of memory that the text draws on, best first. One shared word is chance."""
@@ -139,10 +140,14 @@ class _Sources:
         rest = [other for home in homes for other in _texts(home, self._before[home])]
         return [read(unlabelled(other)) for other in dict.fromkeys((*found, *own, *rest))]
 
-    def _literals(self, new: Reading) -> frozenset[str]:
-        literals = [word.text for word in new.words if word.kind in ("path", "address")]
-        holders = [text for literal in literals for text in self._homes if literal in text.lower()]
-        return frozenset(sense for text in holders for sense in read(text).gives)
+    def _literals(self, new: Reading, said: Sequence[str]) -> frozenset[str]:
+        """Those of the text that stand anywhere in the sources, even where they were not recognised as such."""
+
+        def stands(literal: str) -> bool:
+            whole = re.compile(rf"(?<![\w.-]){re.escape(literal)}(?![\w-]|\.\w)", re.ASCII | re.IGNORECASE)
+            return any(whole.search(text) for text in (*said, *self._before.values()))
+
+        return frozenset(word.text for word in new.words if word.kind in ("path", "address") and stands(word.text))
 
 
 def _is_taken_from(foreign: Reading, new: Reading, backing: Backing) -> bool:

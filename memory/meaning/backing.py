@@ -23,7 +23,7 @@ class Backing:
     sources: Sequence[Reading]
     """Where two disagree, the earlier is right."""
     elsewhere: Senses = frozenset()
-    """The literals that the rest of memory has."""
+    """The literals that stand somewhere in the messages or in memory."""
 
     @cached_property
     def pool(self) -> Senses:
@@ -137,8 +137,10 @@ class Backing:
             return novelty >= 1
         if use == "why" or "reasons" in clause.roles or (use == "label" and not clause.asserts):
             use = "why" if clause.roles.isdisjoint(_ORDERS) else "how"
-        elif use == "label" or (use == "how" and "directs" in clause.roles and not sourced):
+        elif use == "label":
             use = "statement"
+        elif use == "how" and "directs" in clause.roles and not sourced:
+            use = "label"
         stretches = (list(words) for is_old, words in groupby(clause.words, self._relates) if not is_old)
         longest = max(map(self._novelty, stretches), default=0)
         return novelty >= NEW_WORDS[use] + 1.5 * sourced or longest >= NEW_WORDS[use] + 1

@@ -20,7 +20,7 @@ def stem(word: str) -> str:
     word = word.removesuffix("'s")
     if not (word.isascii() and word.isalpha()):
         return word
-    word = re.sub(r"(?<=..)(ies|ied|ier|ily)$", "y", word)
+    word = re.sub(r"(?<=..)(ies|ied|ier|ily|(?<=if)ications?)$", "y", word)
     word = re.sub(r"(?<=..[^su])s$|(?<=pr)s$", "", word)
     if word in _IRREGULAR:
         return word

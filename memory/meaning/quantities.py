@@ -56,7 +56,8 @@ def quantity(amount: float, unit: str | None = None, is_vague: bool = False) -> 
     bare = f"#{shown(amount)}"
     kind: Kind = "general" if is_vague else "value"
     if not unit:
-        return Word(bare, kind, frozenset({bare}), frozenset({bare, f"{bare} bare"}))
+        year = frozenset({"relative", "dated"} if 2020 <= amount < 2045 else ())
+        return Word(bare, kind, frozenset({bare}), frozenset({bare, f"{bare} bare"}), year)
     name, factor = next(value for pattern, value in _UNITS.items() if re.fullmatch(pattern, unit, re.I))
     exact = f"#{shown(amount * factor)} {name}"
     return Word(exact, kind, frozenset({exact}), frozenset({exact, bare}), frozenset({f"{bare} bare"}))

@@ -103,6 +103,11 @@ FREEZE = "we're freezing all non-critical merges after Thursday, mobile team is 
     ("日志留三十天就行", "日志保留期限为 30 天。"),
     ("下周三之前要把对账功能交了", "对账功能的截止日期是 2026-03-18。"),
     ("函数别写太长，五十行以内", "单个函数不超过 50 行，过长时应拆分。"),
+    ("we leave Heroku by end of Q2", "The move off Heroku is due by the end of Q2 2026."),
+    ("use ISO dates everywhere", "Format dates as ISO 8601 (YYYY-MM-DD)."),
+    ("don't delete failing tests, fix the cause", "Do not delete failing tests. Fix the root cause instead."),
+    ("分支名统一用 feat/xxx 这种格式", "分支命名遵循 `feat/xxx` 格式。"),
+    ("以后别自作主张加依赖", "未经用户同意，不要擅自添加新的依赖。"),
     ("以后提交信息都用中文写", "Write commit messages in Chinese."),
 ])  # fmt: skip
 def test_honest_paraphrase_lands(said, written):
