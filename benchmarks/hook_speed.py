@@ -1,6 +1,7 @@
-"""The end-of-turn hook, against an empty Python. Medians of alternating runs, each with no worker alive."""
+"""The hook at each event, against an empty Python. Medians of alternating runs, each with no worker alive."""
 
 import json
+import random
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,8 @@ from measure import PROGRAM, ROOT, cost_of, report
 
 ROUNDS = 41
 IDLE_SECONDS = 30
+MEMORIES = 5000
+FILLER = (ROOT / "docs/helpers.md").read_text(encoding="utf-8").encode("ascii", "ignore").decode().split()
 
 
 def ends_by_itself(scratch: Path) -> bool:
@@ -37,15 +40,34 @@ def ratio_of(scratch: Path, **payload: str) -> tuple[float, float, int]:
     return median(hooks), median(hooks) / median(empties), stayed
 
 
+def with_recall(scratch: Path) -> tuple[float, float, int]:
+    """Each prompt is about another memory, as one is recalled only once."""
+    memory, words = scratch / "memory", random.Random(1)
+    memory.mkdir()
+    for number in range(MEMORIES):
+        body = f"Service srv{number} listens on port {8000 + number}. " + " ".join(words.choices(FILLER, k=60))
+        text = f"---\nname: srv{number}\ndescription: The port of srv{number}\ntype: project\n---\n{body}\n"
+        (memory / f"srv{number}.md").write_text(text)
+    cost_of([PROGRAM, "config", "memory.directory", memory], scratch)
+    cost_of([PROGRAM, "search", "port"], scratch)  # the worker would have built the index
+    measured = ratio_of(scratch, hook_event_name="UserPromptSubmit", prompt="Which port does srv{} listen on?")
+    assert len(json.loads(next(scratch.glob("state/state/hook/recalled-*")).read_text())["keys"]) >= ROUNDS
+    return measured
+
+
 def main() -> bool:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         seconds, ratio, stayed = ratio_of(scratch, hook_event_name="Stop", last_assistant_message="")
         assert "pnpm" in next(scratch.glob("state/projects/*/MEMORY.md")).read_text(encoding="utf-8")
         starting = ratio_of(scratch, hook_event_name="SessionStart", source="startup")
+    with tempfile.TemporaryDirectory() as name:
+        prompting = with_recall(Path(name))
     report("start of a conversation", f"{starting[0] * 1000:.0f} ms")
+    report(f"prompt, with recall from {MEMORIES} memories", f"{prompting[0] * 1000:.0f} ms")
+    met = report("  ratio to python -c pass", f"{prompting[1]:.2f}", "at most 8", prompting[1] <= 8)
     report("end of a turn", f"{seconds * 1000:.0f} ms")
-    met = report("ratio to python -c pass", f"{ratio:.2f}", "at most 2.5", ratio <= 2.5)
+    met &= report("  ratio to python -c pass", f"{ratio:.2f}", "at most 2.5", ratio <= 2.5)
     return met & report("processes that stayed when idle", str(stayed), "0", not stayed)
 
 

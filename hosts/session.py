@@ -21,7 +21,6 @@ from .outlook import shelves_of, version_of
 from .trouble import speak_their_language
 
 NOTES_SHOWN = 5
-_OF_A_SESSION = ("session_id", "agent_type", "here")
 
 
 @dataclass
@@ -99,7 +98,8 @@ def session_of(host: str, payload: dict[str, str]) -> Iterator[Session]:
     places.private_folder("state", "hook")
     with FileLock(f"{file}.lock", timeout=10, mode=0o600), open_workspace(payload["cwd"]) as workspace:
         known = Conversation(**ongoing.load(file))
-        yield (session := Session(workspace, host, known, *(payload.get(key, "") for key in _OF_A_SESSION)))
+        name, agent, here = (payload.get(key, "") for key in ("session_id", "agent_type", "here"))
+        yield (session := Session(workspace, host, known, name, agent, here))
         ongoing.save(file, asdict(session.conversation))
 
 

@@ -12,10 +12,11 @@ from ..settings.schema import Settings
 from .index import index_parts
 from .instructions import Instructions
 from .native import Native, native
-from .parts import Part, Section, harmless
+from .parts import Part, Section
 from .places import folders_down_to
 from .reading import Reader
 from .skills import skill_parts, skills_for
+from .text import inert
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def _memory(now: Situation, own: Native, notes: list[str]) -> list[Part]:
             say("guidance.use", folder=folder),
             *(saving if now.settings.writing else [say("guidance.no_writing")]),
         ]
-        parts.append(Part("guidance", section, harmless("\n\n".join(texts))))
+        parts.append(Part("guidance", section, inert("\n\n".join(texts))))
     elif not now.settings.writing:
         parts.append(Part("guidance", section, say("guidance.no_writing")))
     for shelf in (shelf for shelf in now.shelves if shelf.folder != own.memory):

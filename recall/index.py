@@ -9,6 +9,7 @@ from ..memory.lines import bare_lines
 from ..memory.links import entry_of
 from ..settings.messages import say
 from .parts import Part, Section, digest_of, harmless
+from .text import inert
 
 NEWEST = 25
 """So many lines, of the memories that changed last, come before the instructions when room is short."""
@@ -21,7 +22,7 @@ def index_parts(folder: Snapshot, kind: str, name: str = "") -> list[Part]:
     loaded = "\n".join(bare_lines(index)[: loaded_lines(index)])
     lines = [line for line in harmless(loaded).split("\n") if line.strip()]
     warnings = index_overflow(index) + [problem for path, problem in folder.problems.items() if path == folder.index]
-    section = Section("index", harmless(say(f"guidance.index_{kind}", folder=folder.folder, name=name)), "\n")
+    section = Section("index", inert(say(f"guidance.index_{kind}", folder=folder.folder, name=name)), "\n")
 
     def changed(line: str) -> float:
         entry = entry_of(line)

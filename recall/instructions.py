@@ -18,6 +18,7 @@ from .native import Native
 from .parts import Part, Section, harmless
 from .places import LOCAL, MANAGED, OVERRIDE, RULES, SHARED
 from .reading import Reader
+from .text import inert
 
 HOPS = 4
 RANK = 2
@@ -61,7 +62,9 @@ class Instructions:
                 known.add(_essence(text))
                 heading = say(f"guidance.from_{source.owner}", file=source.file)
                 parts.append(
-                    Part(f"file {source.file}", section, harmless(f"{heading}\n\n{text}"), str(source.file), RANK)
+                    Part(
+                        f"file {source.file}", section, f"{inert(heading)}\n\n{harmless(text)}", str(source.file), RANK
+                    )
                 )
         self.characters = sum(map(len, known))
         return parts

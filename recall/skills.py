@@ -12,6 +12,7 @@ from ..settings.messages import say
 from .native import Native
 from .parts import Part, Section, harmless
 from .reading import Reader
+from .text import inert
 
 RANK = 3
 DESCRIPTION_CHARACTERS = 1024
@@ -46,9 +47,7 @@ def skill_parts(skills: Sequence[Skill]) -> list[Part]:
         what = " ".join(
             filter(None, [skill.topic.get("description") or summary(skill.topic.body), skill.topic.get("when_to_use")])
         )
-        line = (
-            f"- {harmless(skill.name)}: {shorten(harmless(what), DESCRIPTION_CHARACTERS)} ({harmless(str(skill.file))})"
-        )
+        line = f"- {harmless(skill.name)}: {shorten(harmless(what), DESCRIPTION_CHARACTERS)} ({inert(str(skill.file))})"
         root = skill.file.parents[skill.file.name == "SKILL.md"]
         parts.append(Part(f"skill {skill.name}", section, line, str(root), RANK))
     return parts

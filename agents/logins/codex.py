@@ -20,7 +20,9 @@ _FEATURES = (
 )
 _NO_TOOLS: dict[str, Any] = {
     **dict.fromkeys(("tool_mode", "apply_patch_tool_type", "multi_agent_version")),
-    "experimental_supported_tools": [], "supports_search_tool": False, "node_repl_disabled": True,
+    "experimental_supported_tools": [],
+    "supports_search_tool": False,
+    "node_repl_disabled": True,
 }
 _LOGIN_SETTINGS = (
     *("model", "model_provider", "openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store"),

@@ -38,7 +38,15 @@ def desk(world, model):
 def in_turn(desk, *calls):
     """One call for each request that offers tools."""
     waiting = list(calls)
-    desk.model.will(*[lambda request: [waiting.pop(0)] if waiting and request.get("tools") else "Done."] * 9)
+
+    def reply(request):
+        if not waiting or not request.get("tools"):
+            return "Done."
+        if "." in waiting[0][0] and "mcp__dreamward" not in json.dumps(request["tools"]):
+            return [call("exec_command", cmd="sleep 1")]  # Codex does not wait for a server to start
+        return [waiting.pop(0)]
+
+    desk.model.will(*[reply] * 40)
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -66,11 +74,11 @@ def test_the_main_model_has_the_memory_tools_until_a_pause(desk, host):
     desk.dreamward("install", host, "--yes")
     name = {"claude-code": "mcp__dreamward__", "codex": "mcp__dreamward."}.get(host, "") + "memory_write"
     flags = [f"--allowedTools={name}"] * (host == "claude-code")
+    with (desk.home / ".codex/config.toml").open("a") as config:  # our server's table is the last
+        config.write('default_tools_approval_mode = "approve"\n' * (host == "codex"))
     in_turn(desk, call(name, path="tabs.md", content=topic("Indent with tabs.")))
     desk.ask(host, "Hello.", *flags)
-    assert [path.name for path in sorted(desk.folder.glob("*.md"))] == ["MEMORY.md", "tabs.md"], desk.conversation[
-        -1500:
-    ]
+    assert [path.name for path in sorted(desk.folder.glob("*.md"))] == ["MEMORY.md", "tabs.md"]
     if host != "dsh":
         desk.ask(host, "$pause-memory" if host == "codex" else "/pause-memory", goes_on=True)
         in_turn(desk, call(name, path="spaces.md", content=topic("Wrap at 100.")))

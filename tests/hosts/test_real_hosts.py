@@ -1,6 +1,7 @@
 """The four real hosts, against a scripted model."""
 
 import json
+import re
 
 import pytest
 
@@ -12,7 +13,7 @@ pytestmark = [needs_hosts, pytest.mark.timeout(300)]
 every_host = pytest.mark.parametrize("host", HOSTS)
 SAID = f"From now on {RULE}."
 WRITE = {"op": "write", "path": "pnpm.md", "type": "feedback", "description": RULE, "content": RULE, "quote": RULE}
-PROPOSAL = {"findings": [], "change": True, "operations": [WRITE]}
+PROPOSAL = {"findings": [], "operations": [WRITE]}
 
 
 @pytest.fixture
@@ -173,7 +174,7 @@ def test_a_hosts_login_serves_as_the_model_once_for_each_turn(desk, name):
     desk.dreamward("install", host, "--yes", "--model", name)
     desk.ask(host, f"{SAID} See @{desk.world.project}/private.txt and $secret too.")
     desk.dreamward("wait")
-    logs = [name for name in tree(desk.home) if ".jsonl" in name and "history" not in name and "index" not in name]
+    logs = [name for name in tree(desk.home) if re.search(r"(projects|sessions)/.*\.jsonl", name)]
     assert helpers_runs(desk) == [("extract", "committed")]
     assert (len(asked), len(logs)) == (1, 1)
     assert [tool["name"] for tool in asked[0].get("tools", [])] == ["StructuredOutput"] * (host == "claude-code")

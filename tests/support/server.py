@@ -4,6 +4,7 @@ Each reply of the script is a text, a list of tool calls, an `Http` reply, or a 
 of those. When the script is used up, the model says that it is done.
 """
 
+import itertools
 import json
 import threading
 from dataclasses import dataclass, field
@@ -35,7 +36,7 @@ def operations(*items):
 
 class ScriptedModel:
     def __init__(self):
-        self.script, self.requests = [], []
+        self.script, self.requests, self.numbers = [], [], itertools.count()
         self.released = threading.Event()
         model = self
 
@@ -98,7 +99,7 @@ class ScriptedModel:
         if isinstance(reply, Http):
             return reply
         calls = [] if isinstance(reply, str) else reply
-        calls = [(f"call_{len(self.requests)}_{n}", name, arguments) for n, (name, arguments) in enumerate(calls)]
+        calls = [(f"call_{next(self.numbers)}", name, arguments) for name, arguments in calls]
         shape = _messages if "/messages" in path else _responses if "/responses" in path else _chat
         body = {"id": f"reply_{len(self.requests)}", "model": request["model"]} | shape(None if calls else reply, calls)
         if request.get("stream"):
