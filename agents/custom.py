@@ -10,7 +10,7 @@ from ..memory.similar import Similar
 from ..settings.errors import InputError
 from ..settings.messages import say
 from .briefing import memories, today
-from .choice import EMBEDDED, Request, choose, paused, switched_off
+from .choice import EMBEDDED, Request, choose, paused, writing_off
 from .extract import read_conversation
 from .hearing import new_turns
 from .helper import load_helper
@@ -28,7 +28,7 @@ def run_helper(workspace: Workspace, definition: Path, transcript: Path | None, 
         raise InputError("helper.needs_transcript", name=helper.name)
     run = Run(helper.name, model=choice.model, notes=[*helper.notes, *(read.notes if read else ())])
     nothing_new = say("helper.nothing_new") if read and not read.turns else ""
-    if reason := switched_off() or paused(workspace.project.root) or nothing_new:
+    if reason := writing_off(workspace.settings) or paused(workspace.project.root) or nothing_new:
         return memory.settle(run, "skipped", reason)
     lock = dream_lock(memory, take=not request.dry_run) if helper.trigger == "dream" else nullcontext("")
     with memory.running(run), lock as busy:

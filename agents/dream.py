@@ -13,7 +13,7 @@ from ..memory.similar import Similar, searchable
 from ..memory.tidy import tidy
 from ..settings.messages import say
 from .briefing import memory_file, today
-from .choice import EMBEDDED, Choice, Request, choose, paused, switched_off
+from .choice import EMBEDDED, Choice, Request, choose, paused, writing_off
 from .helper import built_in
 from .spend import Spend
 from .workspace import Workspace
@@ -30,7 +30,7 @@ def dream(workspace: Workspace, request: Request, everything: bool = False) -> R
     memory, settings = workspace.memory, workspace.settings
     choice = choose(request, settings, settings.dream_model)
     run = Run("dream", model=choice.model)
-    if reason := switched_off(settings.dream_enabled, "dream.enabled") or paused(workspace.project.root):
+    if reason := writing_off(settings, "dream.enabled") or paused(workspace.project.root):
         return memory.settle(run, "skipped", reason)
     with memory.running(run), dream_lock(memory, take=not request.dry_run) as busy:
         if busy:

@@ -112,6 +112,7 @@ def _replace(draft: Draft, path: str, old: str, finding: Finding, reserved: set[
     is_ours = stem == name_for(old) and old == topic.body.strip() and len(topic.fields) == 3
     is_linked = any(stem in other for name, other in draft.topics().items() if name != path)
     if is_ours and not is_linked and name_for(finding.text) != stem:  # the name would go on saying the old thing
+        draft.check_delete(path)  # first, or a denial would leave the new file beside the old
         new_path = add_memory(draft, finding.text, finding.type, reserved)
         draft.delete(path, say("helper.replaced_by", path=new_path))
         return new_path

@@ -2,6 +2,7 @@
 
 import click
 
+from ..jobs.looking import held_elsewhere
 from ..memory import history
 from ..memory.run import Run
 from ..memory.statements import shorten
@@ -106,6 +107,8 @@ def review(where: Where) -> int:
             except DreamwardError as error:  # it was decided elsewhere in the meantime
                 print_error(str(error))
             line(f"{run.id}: {_status(memory.ledger.get(run.id))}")
+        for note in [] if where.as_json else held_elsewhere(workspace):
+            line(note, "yellow")
     return code
 
 

@@ -50,7 +50,10 @@ def extract_job(workspace: Workspace, queue: Queue, job: Job) -> bool:
         job.rest("idle")
         return False
     if job.is_read_only or turns[-1].is_read_only:
-        return skip("idle", say("jobs.read_only"))
+        # Turns from before the host went read-only are read once the conversation is over.
+        turns = [turn for turn in turns if _was_writable(turn, job)]
+        if not (turns and job.is_over):
+            return skip("counting" if turns else "idle", say("jobs.read_only"))
     if len(turns) < settings.every_turns and not job.is_over and not job.tries:
         job.rest("counting")
         return False
@@ -96,6 +99,10 @@ def _read(workspace: Workspace, queue: Queue, job: Job) -> Transcript:
 
 def _is_answered(turn: Turn, job: Job) -> bool:
     return reply_mark(turn.reply, job.reply[0]) == job.reply
+
+
+def _was_writable(turn: Turn, job: Job) -> bool:
+    return not turn.is_read_only and turn.time is not None and turn.time.timestamp() <= job.writable_until
 
 
 def _is_under_way(turn: Turn, job: Job) -> bool:

@@ -10,6 +10,7 @@ from ..agents.workspace import Project
 from ..settings.errors import InputError
 from . import spool
 from .job import DELAYS, QUICK_TRIES, Job
+from .looking import queue_look
 from .queue import Queue
 
 
@@ -58,6 +59,8 @@ def _roots(queue: Queue, event: Event) -> list[str]:
 
 
 def _apply(queue: Queue, event: Event, root: str) -> None:
+    if event.kind == "start" or (event.kind == "turn" and not event.log):  # any other job looks first by itself
+        queue_look(queue, root, event.cwd, event.time, event.environment)
     if event.kind == "start":
         for other in (job for job in queue.open(root) if job.state == "counting" and job.log != event.log):
             with queue.editing(root, other.log) as job:

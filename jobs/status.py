@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from ..agents.choice import Request, model_name, paused, switched_off
+from ..agents.choice import Request, model_name, paused, writing_off
 from ..agents.extract import CURSOR
 from ..agents.permissions import protection
 from ..agents.spend import Spend, Spent
@@ -17,6 +17,7 @@ from ..policies.writes import kind_of
 from ..settings.messages import say
 from ..settings.schema import Settings
 from .intake import take_in
+from .looking import LOOK, unseen
 from .news import headline
 from .queue import Queue
 from .waiting import why_undone
@@ -50,7 +51,7 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
     with Queue() as queue, Spend() as spend:
         stuck, spent = take_in(queue), spend.today()
         jobs, aside = queue.open(str(root)), queue.aside(str(root), memory.ledger.handled(CURSOR))
-    notes = [switched_off(), paused(root, conversation), *workspace.notes, *stuck]
+    notes = [writing_off(settings), paused(root, conversation), *workspace.notes, *stuck, *unseen(workspace)]
     notes += [why_undone(job) for job in jobs if job.state in ("capped", "failed")]
     notes += [say("jobs.set_aside", count=len(batch.turns), path=batch.log, reason=batch.reason) for batch in aside]
     notes += [*index_overflow(folder.files.get(folder.index, "")), *secret_notes(folder.files)]
@@ -62,7 +63,7 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
         "memories": sum(kind_of(path) == "memory" for path in folder.files),
         "held": len(held),
         "failed": len(failed),
-        "queued": sum(job.state not in ("given_up", "paused") for job in jobs),
+        "queued": sum(job.state not in ("given_up", "paused") for job in jobs if job.log != LOOK),
         "set_aside": len(aside),
         "paused": bool(paused(root, conversation)),
         "model": _models(settings),

@@ -140,3 +140,29 @@ def test_the_memorys_switches_stop_extraction_visibly(world, talk, key):
     talk.cli("extract", talk.log)
     assert [(run["status"], key in run["reason"]) for run in talk.cli("log")] == [("skipped", True)] * 2
     assert tree(world.memory) == {}
+
+
+def test_a_conversations_start_looks_and_status_reports(world, talk):
+    world.fill(10)
+    talk.hook("SessionStart")
+    talk.cli("wait")
+    for number in range(6):
+        (world.memory / f"fact-{number}.md").unlink()
+    talk.hook("SessionStart")
+    talk.cli("wait")
+    assert talk.runs == [("external", "committed")]
+    assert any("dropped 6 of 10" in note for note in talk.cli("status")["notes"])
+
+
+def test_status_and_review_name_the_personal_memorys_held_runs(world, talk):
+    world.settings("review.hold_all = true")
+    talk.says("In all my projects, always use tabs.").ends().cli("wait")
+    assert all("review --scope personal" in world.cli(command).out for command in ("status", "review"))
+
+
+@pytest.mark.parametrize("key", ["memory.enabled", "memory.writing"])
+def test_the_memorys_switches_stop_the_other_helpers(world, talk, key):
+    write(world.project, {".dreamward.toml": f"{key} = false"})
+    assert talk.cli("dream")["status"] == "skipped"
+    assert key in talk.cli("backfill", code=1)["error"]
+    assert key in " ".join(talk.cli("status")["notes"])

@@ -153,3 +153,11 @@ def test_an_event_that_comes_while_its_job_runs_is_not_stranded(talk, model):
     assert [status for _, status in talk.runs] == ["unchanged", "committed"]
     with Queue() as queue:
         assert queue.open() == []
+
+
+def test_a_read_only_turn_strands_no_earlier_one(talk):
+    talk.cli("config", "extract.every_turns", "3")
+    talk.says(SAID).ends().says("From now on always squash commits.").ends(is_read_only=True).cli("wait")
+    assert talk.world.topics() == {}
+    talk.ends("end").cli("wait")
+    assert list(talk.world.topics()) == ["always-use-pnpm-repo-never.md"]
