@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from ..agents.choice import Request, choose, paused, switched_off
+from ..agents.choice import Request, choose, paused, writing_off
 from ..agents.pauses import Pauses
 from ..jobs import backfill as past
 from ..jobs.launch import start_worker
@@ -68,7 +68,7 @@ def backfill(where: Where, yes: bool, model: str | None, driver: str | None, dry
     with where.workspace() as workspace:
         settings = workspace.settings
         choice = choose(Request(model, driver), settings, settings.extract_model)
-        if reason := switched_off(settings.extract_enabled, "extract.enabled") or paused(workspace.project.root):
+        if reason := writing_off(settings, "extract.enabled") or paused(workspace.project.root):
             raise DreamwardError("hook.not_done", reason=reason)
         found = past.estimate(workspace, choice)
         size = {"conversations": len(found.logs), "turns": found.turns, "requests": found.requests}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..agents.by_hand import remember
-from ..agents.choice import paused, switched_off
+from ..agents.choice import paused, switched_off, writing_off
 from ..agents.extract import CURSOR
 from ..agents.hearing import new_turns
 from ..agents.importing import import_report
@@ -58,7 +58,7 @@ def obey(host: str, payload: dict[str, str], command: re.Match[str]) -> dict[str
 
 
 def _dream(call: Call) -> str:
-    if reason := switched_off(call.workspace.settings.dream_enabled, "dream.enabled") or _may_not_write(call):
+    if reason := writing_off(call.workspace.settings, "dream.enabled") or _may_not_write(call):
         return say("hook.not_done", reason=reason)
     announce(call.payload["cwd"], {"kind": "dream", "host": call.host})
     return say("hook.dreaming")

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from ..agents.choice import EMBEDDED, Request, choose, paused, switched_off
+from ..agents.choice import EMBEDDED, Request, choose, paused, switched_off, writing_off
 from ..agents.extract import CURSOR
 from ..agents.permissions import protection
 from ..agents.spend import Spend
@@ -109,7 +109,7 @@ def _probe(host: str, hook: Path, project: Path) -> tuple[Result, str]:
 
 def _switches(workspace: Workspace) -> Findings:
     settings = workspace.settings
-    off = switched_off(settings.extract_enabled, "extract.enabled")
+    off = writing_off(settings, "extract.enabled")
     if reason := (off and say("doctor.switch_on", reason=off)) or paused(workspace.project.root):
         yield "fault", reason
     else:

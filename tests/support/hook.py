@@ -62,9 +62,9 @@ class Talk:
     def command(self, prompt, host="claude-code", **fields):
         return self.hook("UserPromptSubmit", host, prompt=prompt, **fields).get("reason")
 
-    def ends(self, kind="turn"):
+    def ends(self, kind="turn", **fields):
         event = {"kind": kind, "conversation": self.id, "log": str(self.log), "size": self.log.stat().st_size}
-        spool.drop(str(self.world.project), event)
+        spool.drop(str(self.world.project), event | fields)
         return self
 
     def cli(self, *arguments, code=0):
