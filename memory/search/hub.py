@@ -11,7 +11,7 @@ from ...settings.errors import DreamwardError
 
 def files_of(model: str, *names: str) -> list[str]:
     """Where the files lie in the hub's cache. Only a missing one is downloaded, with a progress bar."""
-    return [_cached(model, name) or _download(model, name) for name in names]
+    return [_cached(model, name) or _download(model, name, names) for name in names]
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def _cached(model: str, name: str) -> str | None:
     return file if os.path.isfile(file) else None
 
 
-def _download(model: str, name: str) -> str:
+def _download(model: str, name: str, names: tuple[str, ...]) -> str:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     try:
@@ -46,8 +46,8 @@ def _download(model: str, name: str) -> str:
         return hf_hub_download(model, name, token=False)
     except Exception as error:  # its HTTP client, and so the errors, differ between releases
         cause = _brief(error.__cause__ or error)
-        raise DreamwardError("search.no_model", model=model, file=name, cause=cause) from None
+        raise DreamwardError("search.no_model", model=model, files=" ".join(names), cause=cause) from None
 
 
 def _brief(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0][:160].rstrip(".") or type(error).__name__
+    return str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")[:300] or type(error).__name__

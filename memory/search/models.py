@@ -1,10 +1,10 @@
 """The local models: two that turn a text into a vector, and one that reads a query beside a text."""
 
+import os
 from functools import cache
 from typing import Protocol
 
 import numpy as np
-import onnxruntime
 from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from .bert import Bert, Floats
@@ -23,7 +23,10 @@ class Encoder(Protocol):
 
 class Onnx:
     def __init__(self, file: str) -> None:
-        onnxruntime.disable_telemetry_events()
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or the import itself makes a device id and starts an uploader
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()  # for the builds that report through Windows
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         options.intra_op_num_threads = 1  # one short text is too little work to share out

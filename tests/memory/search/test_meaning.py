@@ -15,7 +15,7 @@ from dreamward.settings.errors import DreamwardError
 from support.world import PROGRAM, topic, write
 
 with suppress(ImportError):  # now, as the place of its cache is fixed on import and each test has another home
-    import huggingface_hub.constants  # noqa: F401
+    import huggingface_hub.constants
 
 pytestmark = pytest.mark.timeout(900)  # the first run downloads
 FILES = {
@@ -97,11 +97,19 @@ def test_the_reranker_gives_the_scores_on_its_model_card(memory, models):
 
 def test_without_the_reranker_deep_is_still_fused(memory, models, monkeypatch):
     def missing(*_):
-        raise DreamwardError("search.no_model", model=models.RERANKER, file="config.json", cause="offline")
+        raise DreamwardError("search.no_model", model=models.RERANKER, files="config.json", cause="offline")
 
     monkeypatch.setattr(models, "judge", missing)
     found = search(memory, "name of the dog", "deep")
     assert (found.hits[0].path, models.RERANKER in found.notes[0]) == ("pets.md", True)
+
+
+def test_the_runtime_keeps_no_telemetry(world, memory, tmp_path_factory):
+    home = tmp_path_factory.mktemp("other-home")
+    kept = {name: value for name, value in os.environ.items() if name not in ("ORT_DISABLE_TELEMETRY", "CI")}
+    kept |= {"HOME": str(home), "HF_HUB_CACHE": huggingface_hub.constants.HF_HUB_CACHE}
+    done = subprocess.run([PROGRAM, "search", *world.where, "--mode", "semantic", "dog"], env=kept, capture_output=True)
+    assert (done.stdout[:7], list(home.iterdir())) == (b"pets.md", [])
 
 
 def test_without_the_network_it_falls_back_and_names_the_command(world, memory):
