@@ -1,6 +1,7 @@
 """Verdicts a second on the labelled commands, and a confined command against a plain spawn."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -39,7 +40,10 @@ def verdicts(scratch: Path) -> bool:
         cases = cases.replace(f"{{{name}}}", json.dumps(str(scratch / name))[1:-1])
     (scratch / "batch").write_text(cases * ROUNDS, encoding="utf-8")
     argv = [PROGRAM, "policy", "check", "--batch", "--project", "project", "--memory-dir", "memory"]
-    rate = cases.count("\n") * ROUNDS / cost_of([*argv], scratch, scratch / "batch").seconds
+    count, before = cases.count("\n") * ROUNDS, os.times()
+    rate = count / cost_of([*argv], scratch, scratch / "batch").seconds
+    busy = sum(os.times()[2:4]) - sum(before[2:4])  # other load on the machine changes this far less
+    report("verdicts a second of processor time, in a batch", f"{count / busy:,.0f}")
     commands = [json.loads(line)["command"] for line in cases.split("\n") if line]
     policy = CommandPolicy(Scope(scratch / "project", scratch / "memory", Settings()), may_delete=True)
     start = time.perf_counter()

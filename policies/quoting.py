@@ -7,11 +7,13 @@ a skeleton in which each quoted character is an underscore.
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import repeat
 
 from .verdict import Denied
 
 MAX_LENGTH = 4096
 
+_PLAIN = re.compile(r"""[^'"\\`$#()]+""")
 _BREAKS = " \t\n;&|<>"
 _LITERAL_AFTER_DOLLAR = ("", " ", "\t", "\n", ";", "|", "&", "/", ")", ".", ",", ":", "=", "%", "^", "+", "]")
 
@@ -31,8 +33,8 @@ class Scanned:
 
     def word(self, start: int, end: int) -> Word:
         cells = self.cells[start:end]
-        text, shape = "".join(character for character, _ in cells), self.skeleton[start:end]
-        if re.match(r"~|\w+\+?=(.*[:=])?~", shape):
+        text, shape = "".join([character for character, _ in cells]), self.skeleton[start:end]
+        if "~" in shape and re.match(r"~|\w+\+?=(.*[:=])?~", shape):
             raise Denied("shell.tilde")
         if (
             "{" in shape
@@ -54,6 +56,10 @@ def scan(command: str) -> Scanned:
     cells: list[tuple[str, bool]] = []
     quote, position = "", 0
     while position < len(command):
+        if not quote and (plain := _PLAIN.match(command, position)):
+            cells += zip(plain[0], repeat(False))
+            position = plain.end()
+            continue
         character, following = command[position], command[position + 1 : position + 2]
         position += 1
         if character == quote or (not quote and character in "'\""):
@@ -78,7 +84,7 @@ def scan(command: str) -> Scanned:
             cells.append((character, False))
     if quote:
         raise Denied("shell.unclosed")
-    skeleton = "".join("_" if quoted else "x" if ord(character) > 126 else character for character, quoted in cells)
+    skeleton = "".join(["_" if quoted else "x" if character > "~" else character for character, quoted in cells])
     if "<<" in skeleton:
         raise Denied("shell.redirection", text="<<")
     return Scanned(_one_line(skeleton), cells)

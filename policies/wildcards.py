@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TypeAlias
 
 from pathspec import PathSpec, Pattern
 
@@ -77,7 +78,7 @@ class GitPattern(Pattern):
         return re.compile(_joined(runs, "(?:[^/]++/)*"))
 
 
-Patterns = PathSpec[GitPattern]
+Patterns: TypeAlias = "PathSpec[GitPattern]"
 
 
 def git_patterns(lines: Iterable[str]) -> Patterns:
