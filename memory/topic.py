@@ -19,7 +19,7 @@ BOOKKEEPING = ("type", "node_type", "modified", "created", "updated", "originSes
 """The keys that say something about a file, and nothing about the world."""
 
 _FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
-_KEY = re.compile(r"([ \t]*)([\w.$@/-][\w .$@/-]*?|\"[^\"]+\"|'[^']+')[ \t]*:(?:[ \t]+(.*))?")
+_KEY = re.compile(r"([ \t]*)([\w.$@/-][\w .$@/-]*?|\"[^\"]+\"|'[^']+')[ \t]*:(?:[ \t\xa0]+(.*))?")
 _YAML = YAMLHandler()
 
 

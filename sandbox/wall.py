@@ -57,16 +57,23 @@ def find_program(name: str, untrusted: Sequence[Path] = ()) -> str | None:
 def kernel_wall() -> Wall | str:
     """This system's wall if a probe proves that it confines, or else why there is none."""
     try:
-        if sys.platform == "linux":
-            from .landlock import make_wall
-        elif sys.platform == "darwin":
-            from .seatbelt import make_wall
-        else:
+        if not (wall := _wall_of_this_system()):
             return say("shell.no_system")
-        wall = make_wall()
         return wall if confines(wall) else say("shell.probe_failed")
     except (ImportError, OSError, RuntimeError, SubprocessError) as error:
         return str(error)
+
+
+def _wall_of_this_system() -> Wall | None:
+    if sys.platform == "linux":
+        from . import landlock
+
+        return landlock.make_wall()
+    if sys.platform == "darwin":
+        from . import seatbelt
+
+        return seatbelt.make_wall()
+    return None
 
 
 def confines(wall: Wall) -> bool:
