@@ -64,5 +64,6 @@ class Reader:
 
 def _is_credential(file: Path, bound: Path | None) -> bool:
     """Markdown is written to be read, even in a skill that is called `secrets`."""
-    parts = file.relative_to(bound).parts if bound and file.is_relative_to(bound) else file.parts[-2:]
-    return file.suffix.lower() != ".md" and bool(_CREDENTIALS.match_file("/".join(parts).lower()))
+    parts = file.relative_to(bound).parts if bound and file.is_relative_to(bound) else file.parts[1:]
+    entries = [*("/".join(parts[:end]) + "/" for end in range(1, len(parts))), "/".join(parts)]
+    return file.suffix.lower() != ".md" and any(_CREDENTIALS.match_file(entry.lower()) for entry in entries)

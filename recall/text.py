@@ -3,6 +3,7 @@
 import re
 
 _UNSEEN = (
+    "\x1b\\[[0-9;]*[A-Za-z]|"
     "[\0-\b\v-\x1f\x7f-\x9f\xad\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb"
     "\U000e0000-\U000e01ef]"
     "|(?<![^\0-\x7f])[\u200c\u200d\ufe00-\ufe0e]+"  # emoji and some scripts need these, and plain letters do not

@@ -12,7 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from . import places
 from .errors import InputError
-from .layers import read_layer, read_text
+from .layers import accept, read_layer, read_text
 from .schema import Option, option
 
 
@@ -32,7 +32,7 @@ def add_to_option(key: str, item: str) -> None:
 def check_option(key: str, text: str) -> object:
     """The value that the text stands for, if the user may set it."""
     entry = option(key, "config set")
-    value = entry.accept(_typed(entry, text), "config set")
+    value = accept(key, _typed(entry, text), "config set")
     fixed = read_layer(places.admin_settings())
     if key in fixed:
         widens = value != fixed[key] if entry.narrow is None else entry.narrow(value, fixed[key]) != value

@@ -10,6 +10,7 @@ from ...settings.foreign import broken
 from ...settings.messages import say
 
 ID = "dreamward"
+_NEWLINE = r"(?:\r\n?|\n)"
 
 
 def patched(file: Path, text: str | None, plugin: str | None) -> str | None:
@@ -64,8 +65,8 @@ def _with(text: str, root: yaml.SequenceNode, entry: str) -> str:
 
 
 def _at_end(text: str, line: str) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
-    return text + line + newline if text.endswith("\n") or not text else text + newline + line
+    newline = found[0] if (found := re.search(_NEWLINE, text)) else "\n"
+    return text + line + newline if text.endswith(("\r", "\n")) or not text else text + newline + line
 
 
 def _without(text: str, root: yaml.SequenceNode, item: yaml.Node) -> str:
@@ -74,8 +75,8 @@ def _without(text: str, root: yaml.SequenceNode, item: yaml.Node) -> str:
         if before.rstrip().endswith(","):
             return before.rstrip()[:-1] + after
         return before + re.sub(r"^\s*,\s*", "", after)
-    before, (_, newline, after) = re.sub(r" *-\s*\Z", "", before), after.partition("\n")
-    return before + after if newline else re.sub(r"\r?\n\Z", "", before)
+    before, later = re.sub(r" *-\s*\Z", "", before), re.split(_NEWLINE, after, maxsplit=1)[1:]
+    return before + later[0] if later else re.sub(rf"{_NEWLINE}\Z", "", before)
 
 
 def _end_of(node: yaml.Node) -> int:

@@ -45,14 +45,15 @@ def in_codex(hook: Path | None) -> Change:
     old = _table(present["command"], newline) if present else ""
     new = _table(_program(hook), newline) if hook else ""
     if hook and not present:
-        after = text + newline * bool(text) + new
+        after = text + newline * (before is not None) + new
     else:
         after = text.replace(old, new) if new else text.replace(newline + old, "").replace(old, "")
     wanted = {name: entry for name, entry in servers.items() if name != NAME}
     wanted |= {NAME: (present or _entry("")) | {"command": _program(hook)}} if hook else {}
     if not _holds(after, read_toml(file), wanted):
         after = _by_structure(text, wanted.get(NAME))
-    return Change(str(file), before, after or (after if file.is_symlink() else None))
+    was_only_ours = text == old and not hook and not file.is_symlink()
+    return Change(str(file), before, None if was_only_ours else after)
 
 
 def _holds(text: str, before: dict[str, Any], servers: dict[str, Any]) -> bool:

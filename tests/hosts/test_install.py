@@ -41,6 +41,8 @@ def files(home):
     ("codex", ".codex/hooks.json", json.dumps({"hooks": {"SessionStart": [THEIRS]}}, separators=",:")),
     ("claude-code", ".claude.json", '{"mcpServers": {}, "projects": {"/a": {"mcpServers": {}}}}'),
     ("codex", CONFIG, 'model = "o3"  # mine'),
+    ("codex", CONFIG, ""),
+    ("dsh", PATCHES, "# Mine\r- id: a\r"),
     ("codex", CONFIG, '\ufeff[mcp_servers.mine]\r\ncommand = "x"\r\n\r\n# last\r\n'),
     ("codex", CONFIG, 'mcp_servers = {mine = {command = "x"}}\n'),
     ("dsh", PATCHES, "# Mine\n[]\n"),

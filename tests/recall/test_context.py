@@ -35,7 +35,7 @@ def rule(paths, word="rule"):
 
 
 def skill(word, *fields):
-    return "\n".join(["---", f"description: {{{word}}} does: things", *fields, "---", "The body."])
+    return "\n".join(["---", f"description:\xa0{{{word}}} does: things", *fields, "---", "The body."])
 
 
 FAMILY = [
@@ -106,11 +106,12 @@ def test_identical_content_shows_once_and_a_long_whole_is_warned_of(tree):
     ("1. x\n   ```\n   @docs/a.md\n   ```", False),
     ("<!-- @docs/a.md -->",            False),
     ("@docs @nobody @docs/\0",         False),
-    ("@.env",                          False),
+    ("@.env @.ssh/config @.git/HEAD",  False),
 ])  # fmt: skip
 def test_imports(tree, text, is_imported):
     write(tree.project, {"CLAUDE.md": text, "docs/a.md": "{a}", "docs/with space": "{a}", ".env": "{a}"})
-    assert tree.context() == ["a"] * is_imported
+    write(tree.project, {".ssh/config": "{a}"})
+    assert (tree.context(), "refs/heads" in tree.text) == (["a"] * is_imported, False)
 
 
 def test_imports_stop_at_four_hops_and_at_a_cycle(tree):
