@@ -45,6 +45,7 @@ _HERE = re.compile(
 )
 _CLAUSE = re.compile(r"[;；]\s*|[,，]\s*(?=but\b|while\b|whereas\b|though\b|and\b|但|而|不过)", re.IGNORECASE)
 _POINTS = re.compile(r"^(?:this|that|these|those|it|same|the same)\b|^(?:这|那|以上|上面|同样)", re.IGNORECASE)
+_CHORE = Cue("marks", "chore")
 _BELONGS = [Cue("signs", name) for name in ("reason", "dangles")]
 _LIMITS = [Cue("signs", name) for name in ("once", "for_now")]
 
@@ -94,7 +95,7 @@ def _clauses(sentence: Sentence) -> list[Sentence]:
 def _is_personal(text: str) -> bool:
     view = masked(text)
     found = (match for match in _EVERYWHERE.finditer(view) if not _DENIED.search(view[: match.start()]))
-    return any(found) and not _is_local(view)
+    return any(found) and not _is_local(view) and not _CHORE(bare(view))
 
 
 def _is_local(text: str) -> bool:

@@ -5,6 +5,7 @@ from .approvals import standing_offer
 from .cues import Cue, size
 from .marks import Force, read_mark
 from .model import guess
+from .runons import runs_on
 from .sentences import bare, masked, own_sentences
 from .vetoes import without_private
 from .wording import sounds_marked
@@ -37,7 +38,7 @@ def worth_a_call(turn: Turn) -> bool:
 
 def _may_hold(text: str) -> bool:
     view, force = masked(bare(text)), read_mark(text).force
-    if force > Force.FAINT or size(view) > _RAMBLING or sounds_marked(text):
+    if force > Force.FAINT or size(view) > _RAMBLING or sounds_marked(text) or runs_on(text):
         return True
     if size(view) < _FEWEST:
         return False

@@ -19,6 +19,8 @@ _RECALLS = Cue("marks", "recalls")
 _MIND = Cue("marks", "mind")
 _ERRAND = Cue("marks", "errand")
 _ONWARD = Cue("marks", "onward")
+_AMID = Cue("marks", "amid")
+_CHORE = Cue("marks", "chore")
 _LATER = Cue("marks", "later")
 _ALWAYS = Cue("marks", "always")
 _LEANS = Cue("marks", "leans")
@@ -34,7 +36,8 @@ _ORDER = Cue("signs", "order")
 _PLAN = Cue("signs", "plan")
 
 _CLAUSE_END = re.compile(
-    r"[,:;](?=\s|$)|[，：；—]|\s(?:<?[-–]{1,2}|[-=]{1,2}>)\s|\s\(|(?<![ -~])[,:]| (?=and (?:remember|keep th|don))"
+    r"[,:;](?=\s|$)|[，：；—]|\s(?:<?[-–]{1,2}|[-=]{1,2}>)\s|\s\(|(?<![ -~])[,:]"
+    r"| (?=and (?:remember(?! them)|keep th|don))"
 )
 _HINGE = re.compile(r"(?i)\b(?:that|remember|preference|rule|habit of)(?= )|[记記]住")
 _WORD = re.compile(r"[a-z\d']+|\w\w?")
@@ -76,7 +79,7 @@ def read_mark(sentence: str) -> Mark:
         if force > Force.FAINT:
             return Mark(force, tagged.statement, polite=True)
     request = _REQUEST.search(text)
-    if _RECALLS(text):
+    if _RECALLS(text) or _CHORE(text):
         return Mark(Force.NONE, text)
     force, rest = _without_pointers(bare(text[request.end() :]) if request else text)
     if not rest:
@@ -118,10 +121,20 @@ def _scope(text: str) -> tuple[Force, str]:
         if _ORDER(view) and not _PLAN(view):
             general = match[0].endswith(("general", "generally", "default", "默认"))
             return (Force.ALWAYS if general else Force.ONWARD), rest
+    if amid := _AMID.search(view):
+        return Force.ONWARD, _beside(text, *amid.span())
     if _is_headed(view):
         return Force.ONWARD, text
     clauses = [view, *map(bare, re.split(r"[，；]|[;:] |, (?=so |and )", view)[1:])]
     return (Force.ALWAYS if any(map(_ALWAYS, clauses)) else Force.FAINT if _LEANS(view) else Force.NONE), text
+
+
+def _beside(text: str, start: int, end: int) -> str:
+    """The statement without the mark at one of its ends. Empty if there is nothing else."""
+    before, after = text[:start], text[end:]
+    if not content(before) and not content(after):
+        return ""
+    return text if content(before) or not after.startswith((":", ",")) else bare(after)
 
 
 def _without_pointers(text: str) -> tuple[Force, str]:
@@ -137,7 +150,8 @@ def _without_pointers(text: str) -> tuple[Force, str]:
     after = [i for i in range(said[-1], len(spans)) if forces[i] > Force.FAINT]
     start = spans[before[-1] + 1][0] if before else 0
     end = spans[after[0] - 1][1] if after else len(text)
-    return max((forces[i] for i in before + after), default=Force.NONE), bare(text[start:end])
+    between = [Force.ONWARD for force in forces[said[0] : said[-1]] if force == Force.ASKED and not _PLAN(text)]
+    return max([*(forces[i] for i in before + after), *between], default=Force.NONE), bare(text[start:end])
 
 
 def clause_ends(text: str) -> list[tuple[int, int]]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from ...transcripts.turn import Turn
 from .approvals import approved, standing_offer
+from .asides import aside
 from .cues import Cue, has_cjk, size
 from .marks import Force, Mark
 from .pastes import own_words
@@ -62,11 +63,16 @@ def _statements(sentences: list[Sentence], marks: list[Mark], least: Force) -> I
     for i, mark in enumerate(marks):
         text = sentences[i].text
         commissioned = commissioned or _COMMISSIONS(text)
-        if i > taken and mark.force >= least and may_last(sentences, i, mark):
+        if i <= taken or mark.force < least:
+            continue
+        verdict = None
+        if may_last(sentences, i, mark):
             verdict = weigh(text, mark, commissioned=commissioned, among=len(sentences))
-            if verdict:
-                statement, taken = _in_context(verdict.text, sentences, marks, i, taken)
-                yield Finding(statement, text, verdict.type, verdict.sure)
+        if not verdict and mark.statement and mark.force <= Force.FAINT:
+            verdict = aside(sentences, i, commissioned=commissioned)
+        if verdict:
+            statement, taken = _in_context(verdict.text, sentences, marks, i, taken)
+            yield Finding(statement, text, verdict.type, verdict.sure)
 
 
 def _in_context(text: str, sentences: list[Sentence], marks: list[Mark], i: int, taken: int) -> tuple[str, int]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from .cues import Cue, size
 from .marks import Force, Mark, clause_ends, content, read_mark
+from .runons import runs_on
 from .sentences import COLONS, REMARK, Sentence, bare
 from .wording import sounds_marked, without_core
 
@@ -16,6 +17,9 @@ _ONCE = Cue("signs", "once")
 _TASK = Cue("signs", "task")
 _AGREES = Cue("signs", "agrees")
 _PRAISES = Cue("signs", "praises")
+
+_FEW = 2
+"""How many words of its own a sentence may have and still do no more than point."""
 
 
 def resolve(sentences: list[Sentence]) -> list[Mark]:
@@ -47,16 +51,20 @@ def _read(sentences: list[Sentence], i: int) -> Mark:
     """The mark that the patterns find or, failing a firm one, that the model hears."""
     text = sentences[i].text
     mark = read_mark(text)
-    if i and mark.force > Force.FAINT and _LIKEWISE(bare(text)) and content(without_core(text)) <= 2:
+    if i and mark.force > Force.FAINT and _LIKEWISE(bare(text)) and content(without_core(text)) <= _FEW:
         return replace(mark, statement="")
-    if mark.force > Force.FAINT or not mark.statement or not any(map(sounds_marked, {text, *_ends(text)})):
+    if i and mark.force > Force.FAINT and _REFERS(text) and not content(without_core(text)):
+        return replace(mark, statement="")
+    if mark.force > Force.FAINT or not mark.statement:
+        return mark
+    if not any(map(sounds_marked, {text, *_ends(text)})) and not runs_on(text):
         return mark
     own = content(without_core(text))
     beside = i + 1 < len(sentences) if text.endswith(COLONS) or not i else not _TASK(bare(sentences[i - 1].text))
     refers = text.endswith(COLONS) or _REFERS(text)
     if not own and not refers and len(sentences) == 1:
         return mark
-    points = not own or (own <= 2 and beside and refers and (i > 0 or text.endswith(COLONS)))
+    points = not own or (own <= _FEW and beside and refers and (i > 0 or text.endswith(COLONS)))
     return replace(mark, force=Force.HEARD, statement="" if points else _without_mark(mark.statement))
 
 
@@ -82,7 +90,8 @@ def _without_mark(statement: str) -> str:
 def _targets(sentences: list[Sentence], marks: list[Mark], i: int) -> list[int]:
     text, mark = sentences[i].text, marks[i]
     if text.rstrip("* ").endswith(COLONS) and (items := _listed_after(sentences, i)):
-        heads_a_list = sentences[i + 1].listed and mark.force > Force.FAINT
+        wordy = mark.force == Force.HEARD and content(without_core(text)) > _FEW
+        heads_a_list = sentences[i + 1].listed and mark.force > Force.FAINT and not wordy
         return items if heads_a_list or not mark.statement else []
     if mark.statement:
         return []

@@ -14,6 +14,8 @@ _PRIVATE = Cue("signs", "private")
 _SECRET = Cue("signs", "secret")
 _REQUIRES = Cue("signs", "requires")
 _TASK = Cue("signs", "task")
+_PLAIN = Cue("signs", "plain")
+_CHORE = Cue("marks", "chore")
 
 
 def without_private(sentences: list[Sentence]) -> list[Sentence]:
@@ -29,7 +31,7 @@ def without_private(sentences: list[Sentence]) -> list[Sentence]:
 def may_last(sentences: list[Sentence], i: int, mark: Mark) -> bool:
     """Rule out questions, suppositions, hearsay, secrets and whatever is meant for now."""
     text, view = sentences[i].text, masked(mark.statement)
-    if size(view) < (6 if mark.force else 14) or _SECRET(text):
+    if size(view) < (6 if mark.force or _PLAIN(view) else 14) or _SECRET(text) or (not mark.force and _CHORE(view)):
         return False
     if view.endswith(COLONS) and not (mark.force > Force.FAINT and i + 1 < len(sentences)):
         return False
@@ -39,6 +41,12 @@ def may_last(sentences: list[Sentence], i: int, mark: Mark) -> bool:
     if mark.force >= Force.ONWARD:
         return not any(_ONCE(other) and not _TASK(bare(other)) and size(other) < REMARK for other in near)
     return not _FOR_NOW(view) and not any(map(_ONCE, near)) and not _specifies(sentences, i)
+
+
+def is_disowned(text: str) -> bool:
+    """Whether no part of an unmarked sentence may be kept, whatever that part says alone."""
+    view = masked(bare(text))
+    return _SECRET(text) or any(cue(view) for cue in (_SUPPOSES, _HEARSAY, _ONCE, _FOR_NOW))
 
 
 def _asks(text: str, mark: Mark) -> bool:

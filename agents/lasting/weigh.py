@@ -16,20 +16,27 @@ _LOCAL = Cue("signs", "local")
 _TROUBLE = Cue("signs", "trouble")
 _ORDER = Cue("signs", "order")
 _TASK = Cue("signs", "task")
-_TELLING = [Cue("signs", name) for name in ("self", "custom", "circumstance", "place")]
+_TELLING = [Cue("signs", name) for name in ("self", "custom", "circumstance", "place", "plain")]
+_AMID = Cue("marks", "amid")
+_PLAIN = Cue("signs", "plain")
+_STEERS = Cue("signs", "steers")
 
 _BARS = {  # the model's score from which a statement is suggested, and from which it is saved
     Force.NONE: (0.56, 0.92),
     Force.FAINT: (0.25, 0.7),
-    Force.HEARD: (0.12, 0.17),
+    Force.HEARD: (0.1, 0.17),
     Force.ALWAYS: (0.0, 0.1),
     Force.ONWARD: (0.0, 0.0),
     Force.ASKED: (0.0, 0.0),
 }
 _TELLING_BAR = 0.4
 """From this score a statement with a telling shape is suggested."""
+_SHAPELY_BAR = 0.25
+"""From this score a plain fact is saved, and a statement that steers the work is suggested."""
 _PER_DOUBLING = 0.04
 """Each sentence is one more chance of a false alarm, so the bar rises with their number."""
+_BRIEF, _PER_SENTENCE = 4, 0.1
+"""In a message of more sentences, what merely sounds like a mark is mostly prose, and needs a higher score."""
 _DOCUMENT = 40
 """A message of more sentences is likely a specification: only an outright mark saves anything in it."""
 _NEVER = 2.0
@@ -59,8 +66,12 @@ def weigh(sentence: str, mark: Mark, *, commissioned: bool, among: int) -> Weigh
         suggest = min(suggest, _TELLING_BAR)
     elif mark.force == Force.NONE or (mark.force == Force.FAINT and not _GENERAL(view)):
         save = _NEVER
-        suggest += _PER_DOUBLING * math.log2(among)
-    if mark.force == Force.ONWARD and not _CRAFT(view) and (_PRODUCT(view) or (_TROUBLE(view) and not _ORDER(view))):
+        suggest = (min(suggest, _SHAPELY_BAR) if _STEERS(view) else suggest) + _PER_DOUBLING * math.log2(among)
+    if _PLAIN(view):
+        suggest, save = min(suggest, _SHAPELY_BAR), min(save, _SHAPELY_BAR)
+    elif mark.force == Force.HEARD and among > _BRIEF:
+        save += _PER_SENTENCE * min(among - _BRIEF, _BRIEF)
+    if mark.force == Force.ONWARD and not _CRAFT(view) and (_PRODUCT(view) or _only_complains(view)):
         save = _TELLING_BAR
     elif mark.force < Force.ONWARD and among > _DOCUMENT:
         suggest, save = _BARS[Force.NONE][1], _NEVER
@@ -69,10 +80,20 @@ def weigh(sentence: str, mark: Mark, *, commissioned: bool, among: int) -> Weigh
     return Weighed(text, verdict.type, score >= save) if score >= suggest else None
 
 
+def _only_complains(view: str) -> bool:
+    """Whether it reports a fault and says nothing of what to do or to know."""
+    return _TROUBLE(view) and not _ORDER(view) and not _AMID(view)
+
+
 def _is_about_the_task(view: str, commissioned: bool) -> bool:
     """Whether what is worded as a rule looks like a feature, a fault or an order about one spot."""
     specifies = _PRODUCT(view) or (commissioned and not _is_telling(view))
     return _LOCAL(view) or (specifies and not _CRAFT(view))
+
+
+def has_shape(view: str) -> bool:
+    """Whether a clause is worth judging apart from its sentence."""
+    return _is_telling(view) or _STEERS(view)
 
 
 def _is_telling(view: str) -> bool:

@@ -14,28 +14,32 @@ from .sentences import bare, masked
 WEIGHTS = DATA / "wording.tsv"
 
 _RECALLS = Cue("marks", "recalls")
+_CHORE = Cue("marks", "chore")
 _LOOKALIKE = Cue("marks", "lookalike")
 _SIGNS = [Cue("signs", name) for name in ("task", "product", "trouble", "local", "plan")]
 _JOINED = re.compile(r"'|(?<=\bone)[ -](?=off|time)|(?<=\blong)[ -](?=term)")
+_IDIOM = re.compile(
+    r"\b(?:next steps?|(?:a long|really long|last|much|spent|spend|your|build) time|at the moment|going on)\b"
+)
+"""Made of the words of marks, and never one."""
 _WEIGHTY = ("recall", "lasting", "later", "always")
 _NEAR = 6
 """How many words apart two words may stand and still be read together."""
-_BAR = 0.6
-_LOW_BAR, _IF_LASTING = 0.3, 0.8
-"""A fainter mark will do on a statement that the other model is this sure of."""
+_BARS = ((0.68, 0.0), (0.6, 0.45), (0.33, 0.85))
+"""The least score of a mark, with the least of its statement: the surer the other model, the fainter the mark."""
 
 
 def sounds_marked(sentence: str) -> bool:
-    if not (values := features(sentence)) or _RECALLS(bare(sentence)) or _LOOKALIKE(bare(sentence)):
+    if not (values := features(sentence)) or any(cue(bare(sentence)) for cue in (_RECALLS, _CHORE, _LOOKALIKE)):
         return False
     score = chance(totals(WEIGHTS, values)[0])
-    return score >= _BAR or (score >= _LOW_BAR and guess(sentence).lasting >= _IF_LASTING)
+    return any(score >= bar and (not least or guess(sentence).lasting >= least) for bar, least in _BARS)
 
 
 def features(sentence: str) -> dict[str, float]:
     """Each core word with its neighbours, and the kinds of word near it. Empty without a core word."""
     view = masked(bare(sentence))
-    tokens = ["^", *_token().findall(_JOINED.sub("", fold(view))), "$"]
+    tokens = ["^", *_token().findall(_JOINED.sub("", _IDIOM.sub("idiom", fold(view)))), "$"]
     kinds = [_kinds().get(token, "") for token in tokens]
     found: dict[str, float] = {}
     for i, (word, kind) in enumerate(zip(tokens, kinds, strict=True)):

@@ -33,6 +33,8 @@ WHOLE = object()
     ("Fix the footer, and in all my repos never use emoji",   "and in all my repos never use emoji", "Fix the footer"),
     ("所有项目都用 uv；这个项目用 pip。",                      "所有项目都用 uv",             "这个项目用 pip。"),
     (HERE,                                                    None,                         WHOLE),
+    ("bump lodash in all my projects",                        None,                         WHOLE),
+    ("把所有项目的 lodash 升级一下",                           None,                         WHOLE),
     ("Use pip here, not in all my projects.",                 None,                         WHOLE),
     ("Use pip. This doesn't apply to all my projects.",       None,                         WHOLE),
     ("Unlike all my other projects, we use pip.",             None,                         WHOLE),

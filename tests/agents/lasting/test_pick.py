@@ -39,6 +39,15 @@ def found(typed: str, answers: str = "") -> list[Finding]:
     ("這個倉庫以後都用繁體中文寫註釋",                          ["這個倉庫以後都用繁體中文寫註釋"]),
     ("把这个函数拆一下，另外以后新代码都要写单测",              ["新代码都要写单测"]),
     ("测试环境每周一重置，记住这一点",                          ["测试环境每周一重置"]),
+    ("use uv. this isnt a one time thing",                   ["use uv."]),
+    ("new house rule no tabs anywhere",                      ["new house rule no tabs anywhere"]),
+    ("Unrelated, but for the future, leave the lock file alone.", ["leave the lock file alone."]),
+    ("Two spaces. That's the convention and it's not going to change.", ["Two spaces."]),
+    ("From now on bump lodash in all my projects",           ["bump lodash in all my projects"]),
+    ("帮我把登录接口改一下然后以后打日志都用logger",            ["打日志都用logger"]),
+    ("把登录做了，简单点就行，这是我的毕设",                    ["这是我的毕设"]),
+    ("我是小白 这个报错啥意思",                                 ["我是小白"]),
+    ("看下这个报错，请用中文回答",                              ["用中文回答"]),
 ])  # fmt: skip
 def test_what_is_saved(typed: str, texts: list[str]) -> None:
     assert [finding.text for finding in found(typed) if finding.sure] == texts
@@ -54,8 +63,13 @@ def test_types(typed: str, kind: str) -> None:
     assert [finding.type for finding in found(typed)] == [kind]
 
 
-def test_an_unmarked_preference_is_only_suggested() -> None:
-    assert [finding.sure for finding in found("keep commits small so I can review them")] == [False]
+@pytest.mark.parametrize(("typed", "text"), [
+    ("keep commits small so I can review them",      "keep commits small so I can review them"),
+    ("把提示改成自定义的，不要用浏览器的弹窗",          "不要用浏览器的弹窗"),
+    ("当前项目是一个nuxt项目，我想加个菜单，怎么做呢",  "当前项目是一个nuxt项目"),
+])  # fmt: skip
+def test_an_unmarked_statement_is_only_suggested(typed: str, text: str) -> None:
+    assert [(finding.text, finding.sure) for finding in found(typed)] == [(text, False)]
 
 
 @pytest.mark.parametrize("typed", [
@@ -75,6 +89,12 @@ def test_an_unmarked_preference_is_only_suggested() -> None:
     "If I remember correctly we raised the timeout",
     'git commit -m "first commit"',
     "我是产品经理，这个别记",
+    "bump lodash in all my projects",
+    "把我所有项目里的lodash升级一下",
+    "Throughout this conversation, we implemented a new feature: an importer.",
+    "假如换台电脑，我电脑是mac，命令一样吗",
+    "网上说这样不行，不要用jquery，是真的吗",
+    "这次先凑合，不要用redis，行吗",
 ])  # fmt: skip
 def test_nothing_is_found(typed: str) -> None:
     assert found(typed) == []
