@@ -24,6 +24,7 @@ from .lasting.dates import absolute_dates
 from .lasting.marks import read_mark
 from .lasting.same import compare
 from .lasting.sentences import own_sentences
+from .lasting.subject import share_a_subject
 from .lasting.vetoes import without_private
 
 MemoryType = Literal["user", "feedback", "project", "reference"]
@@ -103,7 +104,7 @@ def called_lasting(prompt: str, labels: Labels) -> Iterator[Statement]:
 def is_new_subject(text: str, topics: Mapping[str, str]) -> bool:
     nearest = Similar.of_files(topics).to(text, _COMPARED)
     known = (old for path in nearest for old in statements_of(path, topics[path]))
-    return not any(compare(old, text) != "different" for old in known)
+    return not any(compare(old, text) != "different" or share_a_subject(old, text) for old in known)
 
 
 def _only_approves(words: str) -> bool:
