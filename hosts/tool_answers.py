@@ -35,6 +35,7 @@ def read(workspace: Workspace, tool: str, given: Mapping[str, Any], conversation
     if tool == "memory_read":
         return tools.read(given["path"])
     prefix = given.get("path_prefix", "").removeprefix(str(workspace.memory.folder)).lstrip("/")
+    prefix = "" if prefix == "." else prefix.removeprefix("./")
     draft.files = {path: text for path, text in draft.files.items() if path.startswith(prefix)}
     return tools.list()
 

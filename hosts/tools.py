@@ -13,6 +13,7 @@ from ..jobs.news import as_known
 from ..memory.location import Location
 from ..memory.run import Run
 from ..policies.verdict import Denied
+from ..recall.text import restored
 from ..settings.errors import InputError
 from ..settings.messages import say
 from . import tool_answers
@@ -40,6 +41,7 @@ def call_tool(
             project.scope(workspace.memory.folder)  # refuses a folder that the policy closes to models
             if "path" in given:
                 given["path"] = _below(workspace.memory.folder, given["path"])
+            given |= {key: restored(given[key]) for key in ("old", "new", "content") if key in given}
             if name in READING:
                 text, is_error = _read(workspace, name, given, conversation)
             else:

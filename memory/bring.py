@@ -53,14 +53,17 @@ def _merge_index(draft: Draft, old: Snapshot) -> None:
     there = {same_name(path) for path in draft.files if kind_of(path) != "journal"} - listed
     gone = []
 
-    def is_wanted(line: str) -> bool:
+    lines = bare_lines(old.files.get(old.index, ""))
+    new_prose = _new_prose(lines, set(ours))
+
+    def is_wanted(number: int, line: str) -> bool:
         if not (entry := entry_of(line)):
-            return line not in ours
+            return line not in ours or number in new_prose
         if (name := same_name(entry.path)) not in there and name not in listed:
             gone.append(entry.path)
         return name in there
 
-    theirs = list(filter(is_wanted, bare_lines(old.files.get(old.index, ""))))
+    theirs = [line for number, line in enumerate(lines) if is_wanted(number, line)]
     clean = [line for line in theirs if not find_secrets(line)]
     if gone:
         draft.run.notes.append(say("imports.entries_left", count=len(gone), first=gone[0]))
@@ -71,3 +74,16 @@ def _merge_index(draft: Draft, old: Snapshot) -> None:
             draft.write(main, join_like(draft.files.get(main, old.files[old.index]), ours + clean))
         except Denied as denial:
             draft.run.notes.append(say("location.not_brought", path=old.index, why=denial))
+
+
+def _new_prose(lines: list[str], ours: set[str]) -> set[int]:
+    """A paragraph, table or piece of code with anything new in it comes whole, with the blank line before it."""
+    from markdown_it import MarkdownIt  # every command imports this file, and few get here
+
+    whole: set[int] = set()
+    for token in MarkdownIt("commonmark").disable("inline").parse("\n".join(lines)):
+        if token.level == 0 and token.map and not token.type.endswith("list_open"):
+            start, end = token.map
+            if any(line not in ours and not entry_of(line) for line in lines[start:end]):
+                whole.update(range(start - (start > 0 and not lines[start - 1].strip()), end))
+    return whole

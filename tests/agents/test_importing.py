@@ -132,3 +132,11 @@ def test_the_old_folder_is_offered_until_it_is_imported(world):
     assert str(claudes(world.project)) in cli(world, "share", "off").json["notes"][0]
     assert cli(world, "import", "all").json["copied"] == 1
     assert cli(world, "share").json["notes"] == []
+
+
+def test_code_and_tables_in_an_index_come_whole(world):
+    ours, theirs = ("\n```sh\nmake NAME\n```\n\n| A |\n|---|\n| NAME |\n".replace("NAME", name) for name in "ab")
+    write(claudes(world.project), {"MEMORY.md": theirs})
+    write(world.memory, {"MEMORY.md": ours})
+    world.json("import")
+    assert (world.text("MEMORY.md"), world.json("import")["status"]) == (ours + theirs, "unchanged")

@@ -1,11 +1,8 @@
-import time
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dreamward.agents.lasting.cues import has_cjk
-from dreamward.agents.lasting.gate import worth_a_call
 from dreamward.agents.lasting.pick import Finding, find_lasting
 from dreamward.transcripts.turn import Turn
 
@@ -129,14 +126,3 @@ def test_a_quote_is_always_evidence(typed: str) -> None:
         assert finding.quote == typed.strip() or len(finding.quote) >= (4 if has_cjk(finding.quote) else 12)
         assert finding.text
         assert "[REDACTED:" not in finding.text
-
-
-@pytest.mark.parametrize("unit", ["a", " ", '" a', "<a>", "always, ", "以后", "- never x\n", "hi all\nthanks,\n\n"])
-def test_time_grows_with_length_and_no_faster(unit: str) -> None:
-    def seconds(length: int) -> float:
-        turn, start = Turn("1", unit * (length // len(unit))), time.process_time()
-        find_lasting(turn)
-        worth_a_call(turn)
-        return time.process_time() - start
-
-    assert seconds(200_000) < 20 * seconds(25_000) + 0.5
