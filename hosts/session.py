@@ -34,6 +34,7 @@ class Conversation:
     folders: list[str] = field(default_factory=list)
     waiting: list[tuple[str, list[str]]] = field(default_factory=list)
     skills: dict[str, str] = field(default_factory=dict)
+    hosts_skills: list[str] | None = None
 
 
 @dataclass
@@ -60,7 +61,13 @@ class Session:
         # A pause takes no index line back, so that its end need not give them again.
         kept = {part.key for part in parts} | {key for key in known.given if self.pause() and _is_memory(key)}
         gone = [key for key in known.given if key not in kept]
-        text, left = packed([*_notices(gone), *_marked(not_given(parts, known.given), known.given)], room)
+        text, left = packed(
+            [
+                *_notices(gone, self.workspace.settings.memory_enabled),
+                *_marked(not_given(parts, known.given), known.given),
+            ],
+            room,
+        )
         waits = set() if is_last_chance else {part.key for part in left}
         known.given = {key: digest for key, digest in known.given.items() if key in kept}
         known.given |= {part.key: part.digest for part in parts if part.key not in waits}
@@ -69,7 +76,7 @@ class Session:
 
     def touch(self, files: Sequence[str], room: float) -> str:
         """Only what these files bring. Any other change waits for a checkpoint."""
-        known, before = self.conversation, {part.key for part in self.context().parts}
+        known, before = self.conversation, {part.key for part in replace(self, here="").context().parts}
         known.touched += files
         parts = not_given((part for part in self.context().parts if part.key not in before), known.given)
         known.given |= {part.key: part.digest for part in parts}
@@ -81,7 +88,10 @@ class Session:
         shelves = shelves_of(self.workspace, self.agent, self.notes)
         start = places.real(self.here or project.start)
         now = Situation(self.host, project.settings, project.checkout, start, Path(known.launched), shelves)
-        found = context_for(replace(now, touched=list(map(Path, known.touched)), is_paused=bool(self.pause())))
+        now = replace(now, touched=list(map(Path, known.touched)), is_paused=bool(self.pause()))
+        found = context_for(
+            replace(now, is_short_of_room=self.host in ongoing.LIMITED, hosts_skills=known.hosts_skills)
+        )
         known.folders, known.waiting, known.skills = found.folders, found.waiting, found.skills
         self.notes += [note for note in found.notes if note not in self.notes]
         return found
@@ -116,6 +126,7 @@ def greet(host: str, payload: dict[str, str]) -> dict[str, object]:
         if not goes_on:
             session.conversation = Conversation(session.conversation.launched)
             Path(ongoing.file_of("recalled", session.name)).unlink(missing_ok=True)
+        session.conversation.hosts_skills = payload["skills"].split() if "skills" in payload else None
         text, line = session.open(tell_news=not goes_on and source != "compact")
         notes = [*filter(None, [session.pause()]), *session.notes]
     ongoing.outlook_for(payload)  # now, so that the first prompt finds it
@@ -125,14 +136,15 @@ def greet(host: str, payload: dict[str, str]) -> dict[str, object]:
 
 
 def _is_memory(key: str) -> bool:
-    return key == "guidance" or key.startswith("index ")
+    return key in ("guidance", "no-writing") or key.startswith("index ")
 
 
-def _notices(gone: list[str]) -> list[Part]:
+def _notices(gone: list[str], is_on: bool) -> list[Part]:
     """A host cannot take back what it was given, so the model is told."""
     names = [name for kind, _, name in (key.partition(" ") for key in gone) if kind in ("file", "skill")]
     lines = sum(key.startswith("index ") for key in gone)
     texts = [say("guidance.withdrawn", names=", ".join(names))] * bool(names)
+    texts += [say("guidance.writing_on")] * ("no-writing" in gone and is_on)
     if "guidance" in gone:
         texts.append(say("guidance.memory_off"))
     else:

@@ -47,6 +47,9 @@ def files_of(tool: str, arguments: "Record", cwd: str) -> tuple[list[str], list[
         (read if tool.lower() == "read" or command == "view" else written).append(path.removeprefix("@"))
     elif not written:
         cwd = os.path.join(cwd, texts.get("workdir", ""))
+        if moved := re.match(rf"\s*cd\s+{_WORD}\s*(?:&&|;)", command):
+            there = os.path.join(cwd, os.path.expanduser("".join(moved.groups("")[1:])))
+            cwd = there if os.path.isdir(there) else cwd  # a host that follows its shell is there already
         for redirection, *spellings in re.findall(_WORD, command)[:MOST_WORDS]:
             (written if redirection else read).append("".join(spellings).replace("\\ ", " "))
     return _real_files(read, cwd), _real_files(written, cwd)
@@ -60,6 +63,8 @@ def _real_files(names: list[str], cwd: str) -> list[str]:
 def _may_bring_more(file: str, known: "Record", checkout: str) -> bool:
     if not known:
         return True
+    if file in known["touched"]:
+        return False
     if any(folder not in known["folders"] and holds_any(folder) for folder in folders_down_to(file, checkout)):
         return True
     return any(

@@ -1,10 +1,11 @@
 """All that a conversation should know, as parts. This only reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..memory.folder import read_folder
+from ..policies.repository import git_folders
 from ..settings import places
 from ..settings.errors import DreamwardError
 from ..settings.messages import say
@@ -41,6 +42,9 @@ class Situation:
     """The project's comes first."""
     touched: Sequence[Path] = ()
     is_paused: bool = False
+    is_short_of_room: bool = False
+    hosts_skills: Sequence[str] | None = None
+    """Their names, where the host reports them."""
 
 
 @dataclass
@@ -56,22 +60,35 @@ class Context:
 
 
 def context_for(now: Situation) -> Context:
-    settings, reader = now.settings, Reader(now.settings.trusted)
+    settings, reader = now.settings, Reader(now.settings)
     chain = [*reversed(now.start.parents), now.start]
     nested = [Path(folder) for file in now.touched for folder in folders_down_to(str(file), str(now.checkout))]
     folders = list(dict.fromkeys([*chain, *nested]))
     own = native(now.host, now.launched, nested if now.host == "dsh" else folders)
-    instructions = Instructions(settings, reader, own, now.checkout, now.touched)
-    parts = instructions.parts(folders)
+    if now.hosts_skills is not None:
+        own = replace(own, skills=[], skill_names=now.hosts_skills)
+    trusted = [folder for folder in folders if not (own.distrusts and folder.is_relative_to(now.checkout))]
+    reader.notes += [say("recall.distrusted")] * own.distrusts
+    instructions = Instructions(settings, reader, own, now.checkout, now.touched, now.is_short_of_room)
+    parts = instructions.parts(trusted)
     if instructions.characters > settings.warn_characters:
         reader.notes.append(say("recall.long", count=instructions.characters, limit=settings.warn_characters))
-    inside = [folder for folder in chain if folder.is_relative_to(now.checkout) and folder != places.real("~")]
-    skills = skills_for(reader, own, inside, now.checkout) if settings.skills else []
+    skills = (
+        skills_for(reader, own, _with_skills(chain, trusted, now.checkout), now.checkout) if settings.skills else []
+    )
     parts += skill_parts(skills)
     if settings.memory_enabled:
         parts += _memory(now, own, reader.notes)
-    by_name = {skill.name: str(skill.file) for skill in skills if not skill.says("user-invocable", "false")}
+    by_name = {name: str(s.file) for s in skills if not s.says("user-invocable", "false") for name in s.names}
     return Context(parts, list(dict.fromkeys(reader.notes)), list(map(str, folders)), instructions.waiting, by_name)
+
+
+def _with_skills(chain: list[Path], trusted: list[Path], checkout: Path) -> list[Path]:
+    """A repository's end at its root. Outside one, every folder on the way up counts."""
+    top = checkout if git_folders(checkout) else Path(checkout.anchor)
+    return [
+        folder for folder in chain if folder in trusted and folder.is_relative_to(top) and folder != places.real("~")
+    ]
 
 
 def _memory(now: Situation, own: Native, notes: list[str]) -> list[Part]:
@@ -89,13 +106,19 @@ def _memory(now: Situation, own: Native, notes: list[str]) -> list[Part]:
         ]
         parts.append(Part("guidance", section, inert("\n\n".join(texts))))
     elif not now.settings.writing:
-        parts.append(Part("guidance", section, say("guidance.no_writing")))
-    for shelf in (shelf for shelf in now.shelves if shelf.folder != own.memory):
+        parts.append(Part("no-writing", section, say("guidance.no_writing")))
+    for shelf in (shelf for shelf in now.shelves if not _is_the_hosts(shelf, now.settings, own)):
         try:
             parts += index_parts(read_folder(shelf.folder), shelf.kind, shelf.name)
         except DreamwardError as error:
             notes.append(str(error))
     return parts
+
+
+def _is_the_hosts(shelf: Shelf, settings: Settings, own: Native) -> bool:
+    """Claude Code loads the memory that an agent's own definition asks for."""
+    is_our_agents = shelf.name in (entry.partition(":")[0].strip() for entry in settings.agents)
+    return shelf.folder == own.memory or bool(own.memory and shelf.kind == "agent" and not is_our_agents)
 
 
 def _way_to_save(now: Situation) -> str:

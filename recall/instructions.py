@@ -1,6 +1,7 @@
 """Instruction files and rules, broad to narrow, each followed by what it imports."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,26 +17,16 @@ from ..settings.schema import Settings
 from .markdown import paths_of, read_markdown
 from .native import Native
 from .parts import Part, Section, harmless
-from .places import LOCAL, MANAGED, OVERRIDE, RULES, SHARED
 from .reading import Reader
-from .text import inert
+from .sources import Source, sources
+from .text import inert, size_of
 
 HOPS = 4
 RANK = 2
+PIECE_BYTES = 3000
 _GLOBS = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
+_PATHS = _GLOBS | glob.NEGATE | glob.NEGATEALL
 _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".zip")
-
-
-@dataclass(frozen=True)
-class Source:
-    file: Path
-    owner: str
-    """`managed`, `user`, `project` or `local`."""
-    base: Path
-    """What a rule's paths are relative to."""
-    bound: Path | None = None
-    is_rule: bool = False
-    is_native: bool = False
 
 
 @dataclass
@@ -45,6 +36,7 @@ class Instructions:
     native: Native
     checkout: Path
     touched: Sequence[Path] = ()
+    is_short_of_room: bool = False
     waiting: list[tuple[str, list[str]]] = field(default_factory=list)
     """For each rule that no touched file has matched: its base, and its paths as regular expressions."""
     characters: int = 0
@@ -53,50 +45,28 @@ class Instructions:
         theirs = claude_codes_settings(self.checkout).get("claudeMdExcludes")
         self._excludes = [*self.settings.excludes, *map(str, theirs if isinstance(theirs, list) else ())]
         self._visited: dict[tuple[Path, bool], int] = {}
-        loaded = [pair for source in self._sources(folders) for pair in self._with_imports(source, 0)]
+        found = sources(self.settings, self.reader, self.native, self.checkout, folders)
+        loaded = [pair for source in found for pair in self._with_imports(source, 0)]
         known = {_essence(text) for source, text in loaded if source.is_native}
-        known |= {_essence(read_markdown(Reader(()).text(file, None))[0]) for file in self.native.files}
+        known |= {_essence(read_markdown(Reader().text(file, None))[0]) for file in self.native.files}
         section, parts = Section("instructions", say(f"guidance.{self.settings.authority}")), []
         for source, text in loaded:
             if text and _essence(text) not in known:
                 known.add(_essence(text))
-                heading = say(f"guidance.from_{source.owner}", file=source.file)
-                parts.append(
-                    Part(
-                        f"file {source.file}", section, f"{inert(heading)}\n\n{harmless(text)}", str(source.file), RANK
-                    )
-                )
+                heading = inert(say(f"guidance.from_{source.owner}", file=source.file))
+                for number, piece in enumerate(_pieces(harmless(text)) if self.is_short_of_room else [harmless(text)]):
+                    key = f"piece {number} {source.file}" if number else f"file {source.file}"
+                    lead = inert(say("guidance.continued", file=source.file)) if number else heading
+                    parts.append(Part(key, section, f"{lead}\n\n{piece}", str(source.file), RANK))
         self.characters = sum(map(len, known))
         return parts
-
-    def _sources(self, folders: Sequence[Path]) -> Iterator[Source]:
-        for folder in (Path(path).expanduser() for path in (MANAGED, *self.settings.managed_directories) if path):
-            yield from self._in(Source(folder, "managed", self.checkout), SHARED[:2], (RULES[0], "rules"))
-        for folder in (places.claude_home(), Path.home() / ".agents"):
-            yield from self._in(Source(folder, "user", self.checkout), SHARED[:2], ("rules",))
-        for folder in folders:
-            bound = self.checkout if folder.is_relative_to(self.checkout) else folder
-            names = [OVERRIDE if name == "AGENTS.md" and os.path.isfile(folder / OVERRIDE) else name for name in SHARED]
-            # The home folder's own `.claude` and `.agents` are the user's, and were read above.
-            is_home = folder == places.real("~")
-            yield from self._in(
-                Source(folder, "project", folder, bound), names[:2] if is_home else names, () if is_home else RULES
-            )
-            yield from self._in(Source(folder, "local", folder, bound), LOCAL, ())
-
-    def _in(self, place: Source, names: Sequence[str], rules: Sequence[str]) -> Iterator[Source]:
-        files = [(place.file / name, False) for name in names if self.settings.instructions]
-        for folder in rules if self.settings.rules else ():
-            files += [(file, True) for file in self.reader.markdown_under(place.file / folder, place.bound)]
-        for file, is_rule in files:
-            yield replace(place, file=file, is_rule=is_rule, is_native=self.native.loads(file))
 
     def _with_imports(self, source: Source, hops: int) -> Iterator[tuple[Source, str]]:
         key = (places.real(source.file), source.is_native)
         if self._visited.get(key, HOPS + 1) <= hops or not os.path.isfile(source.file) or self._is_excluded(source):
             return
         # What the host reads by itself is only compared, so nothing is said about it.
-        whole = Reader(()).text(source.file, None) if source.is_native else self.reader.text(source.file, source.bound)
+        whole = Reader().text(source.file, None) if source.is_native else self.reader.text(source.file, source.bound)
         if source.is_rule and not self._applies(source, paths_of(whole)):
             return
         self._visited[key] = hops
@@ -110,7 +80,7 @@ class Instructions:
     def _applies(self, rule: Source, paths: list[str]) -> bool:
         try:
             matcher = glob.compile(
-                wanted := [*paths, *(f"{path.rstrip('/')}/**" for path in paths)], flags=_GLOBS, limit=2000
+                wanted := [*paths, *(f"{path.rstrip('/')}/**" for path in paths)], flags=_PATHS, limit=2000
             )
         except PatternLimitException:
             self.reader.notes.append(say("recall.left_out", file=rule.file, problem=say("recall.too_many_paths")))
@@ -118,7 +88,7 @@ class Instructions:
         inside = (file.relative_to(rule.base).as_posix() for file in self.touched if file.is_relative_to(rule.base))
         if not paths or any(map(matcher.match, inside)):
             return True
-        self.waiting.append((str(rule.base), glob.translate(wanted, flags=_GLOBS, limit=2000)[0]))
+        self.waiting.append((str(rule.base), glob.translate(wanted, flags=_PATHS, limit=2000)[0]))
         return False
 
     def _is_excluded(self, source: Source) -> bool:
@@ -133,11 +103,23 @@ class Instructions:
 
 def _imported(name: str, importer: Path) -> Path | None:
     """A token that names no file stays mere text. One at the end of a sentence may have its full stop."""
-    for written in (name, name.partition("#")[0], name.partition("#")[0].rstrip(".,;:!?)。，；：）")):
+    for written in (name, name.partition("#")[0], re.split("[#。，；：）、！？]", name)[0].rstrip(".,;:!?)")):
         file = os.path.normpath(os.path.join(places.real(importer).parent, os.path.expanduser(written)))
         if "\0" not in file and os.path.isfile(file) and not file.lower().endswith(_NOT_TEXT):
             return Path(file)
     return None
+
+
+def _pieces(text: str) -> list[str]:
+    """Cut at blank lines outside code, so that a long file can go in two messages."""
+    pieces: list[str] = []
+    for paragraph in text.split("\n\n"):
+        is_in_code = pieces and len(re.findall(r"(?m)^\s*(?:```|~~~)", pieces[-1])) % 2
+        if pieces and (is_in_code or size_of(pieces[-1] + paragraph) <= PIECE_BYTES):
+            pieces[-1] += f"\n\n{paragraph}"
+        else:
+            pieces.append(paragraph)
+    return pieces
 
 
 def _essence(text: str) -> str:

@@ -1,7 +1,7 @@
 """What each host loads by itself, and so must not be given again."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from ..settings.errors import InputError
 from ..settings.foreign import claude_codes_settings, read_json, read_toml
 from .places import MANAGED, OVERRIDE
 
+CODEX_BYTES, DSH_BYTES = 32_768, 65_536
 _CLAUDES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
@@ -24,6 +25,9 @@ class Native:
     """It follows its project files' imports to this folder, and the user's files' to any. None if it follows none."""
     skills: list[Path] = field(default_factory=list)
     memory: Path | None = None
+    skill_names: Sequence[str] = ()
+    distrusts: bool = False
+    """The person has told it not to trust this project."""
 
     def loads(self, file: Path) -> bool:
         return any(file.is_relative_to(place) for place in self.files)
@@ -37,13 +41,11 @@ def native(host: str, launched: Path, nested: Iterable[Path] = ()) -> Native:
     if host == "claude-code":
         return _claude_code(launched, above, below)
     if host == "codex":
-        names = [OVERRIDE, "AGENTS.md", *_fallbacks()]
-        return Native(
-            _firsts([places.codex_home(), *inside], names), skills=_skills(places.codex_home(), inside, ".codex")
-        )
+        return _codex(inside)
     if host == "dsh":
         names = ["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"]
         files = [places.dsh_home() / "AGENTS.md", *(folder / name for folder in (*inside, *below) for name in names)]
+        files = [file for file in files if os.path.isfile(file) and file.stat().st_size <= DSH_BYTES]
         return Native(files, skills=_skills(places.dsh_home(), inside, ".dsh"))
     if host == "pi":
         files = _firsts([places.pi_home(), *above], [OVERRIDE, "AGENTS.md", "CLAUDE.md"])
@@ -80,10 +82,20 @@ def _approved_imports(launched: Path) -> bool:
     return False
 
 
-def _fallbacks() -> list[str]:
-    with suppress(InputError, KeyError, TypeError):
-        return list(map(str, read_toml(places.codex_home() / "config.toml")["project_doc_fallback_filenames"]))
-    return []
+def _codex(inside: list[Path]) -> Native:
+    """It cuts a project's files off at a size, so one that passes it is not taken for loaded."""
+    config: dict[str, Any] = {}
+    with suppress(InputError):
+        config = read_toml(places.codex_home() / "config.toml")
+    names, room, level = [OVERRIDE, "AGENTS.md"], CODEX_BYTES, None
+    with suppress(AttributeError, TypeError, ValueError):
+        names += map(str, config.get("project_doc_fallback_filenames", ()))
+        room = int(config.get("project_doc_max_bytes", room))
+        entries = (config.get("projects", {}).get(str(folder), {}) for folder in (*inside[::-1], main_root(inside[0])))
+        level = next(filter(None, (entry.get("trust_level") for entry in entries)), None)
+    files = [file for file in _firsts(inside, names) if (room := room - file.stat().st_size) >= 0]
+    skills = _skills(places.codex_home(), inside, ".codex")
+    return Native([*_firsts([places.codex_home()], names[:2]), *files], skills=skills, distrusts=level == "untrusted")
 
 
 def _firsts(folders: list[Path], names: list[str]) -> list[Path]:

@@ -33,7 +33,7 @@ class Part:
 
     @property
     def digest(self) -> str:
-        return digest_of(self.text)
+        return digest_of(self.section.intro + self.text)
 
 
 def digest_of(text: str) -> str:
@@ -53,9 +53,14 @@ def packed(parts: Sequence[Part], most_bytes: float = math.inf) -> tuple[str, li
     if size_of(whole := _rendered(parts)) <= most_bytes:
         return whole, []
     room, opened, kept = most_bytes - POINTER_BYTES, set[Section](), set[str]()
+    broken_off: set[str] = set()
     for part in sorted(parts, key=lambda part: part.rank):
         size = size_of(part.text if part.section in opened else _rendered([part]))
-        if size <= room:
+        if size > room or part.label in broken_off:
+            broken_off |= (
+                {part.label} if part.section.between != "\n" else set()
+            )  # a file's pieces, unlike lines, go in order
+        else:
             room -= size
             opened.add(part.section)
             kept.add(part.key)

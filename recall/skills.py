@@ -12,6 +12,7 @@ from ..settings.messages import say
 from .native import Native
 from .parts import Part, Section, harmless
 from .reading import Reader
+from .sources import bound_of
 from .text import inert
 
 RANK = 3
@@ -24,21 +25,26 @@ class Skill:
     file: Path
     topic: Topic
 
+    @property
+    def names(self) -> set[str]:
+        """Those by which it can be called."""
+        return {self.name, self.file.parent.name if self.file.name == "SKILL.md" else self.file.stem}
+
     def says(self, key: str, value: str) -> bool:
         return self.topic.get(key).partition("#")[0].strip().lower() == value
 
 
 def skills_for(reader: Reader, native: Native, folders: Sequence[Path], checkout: Path) -> list[Skill]:
     """The nearest of a name wins, and the host's own wins over all. Claude Code itself reads no flat file."""
-    roots = [(places.claude_home() / "skills", None), *((folder / ".claude/skills", checkout) for folder in folders)]
-    found = {skill.name: skill for root, bound in roots for skill in _skills_in(root, reader, bound)}
+    roots = {places.claude_home() / "skills": None} | {f / ".claude/skills": bound_of(f, checkout) for f in folders}
+    found = {skill.name: skill for root, bound in roots.items() for skill in _skills_in(root, reader, bound)}
     theirs = {
         skill.name
         for root in native.skills
-        for skill in _skills_in(root, Reader(()), None)
-        if skill.file.parent != root or root not in dict(roots)
+        for skill in _skills_in(root, Reader(), None)
+        if skill.file.parent != root or root not in roots
     }
-    return [skill for name, skill in sorted(found.items()) if name not in theirs]
+    return [skill for name, skill in sorted(found.items()) if name not in (*theirs, *native.skill_names)]
 
 
 def skill_parts(skills: Sequence[Skill]) -> list[Part]:

@@ -8,10 +8,16 @@ _UNSEEN = (
     "\U000e0000-\U000e01ef]"
     "|(?<![^\0-\x7f])[\u200c\u200d\ufe00-\ufe0e]+"  # emoji and some scripts need these, and plain letters do not
 )
+_HOSTS_OWN = (
+    r"dreamward-[a-z]+|system[-_](?:reminder|prompt|message)|(?:user|developer|project|skills)_instructions"
+    r"|user-prompt-submit-hook|(?:environment|project)_context|(?:local-)?command-(?:name|message|args|std\w+|caveat)"
+    r"|function_(?:calls|results)|tool_(?:use|call|result)s?|task-notification|bash-(?:input|std\w+)|turn_aborted"
+    r"|available_skills|skill_content|permissions instructions|hook_prompt|antml:\w+"
+)
+_ALSO_NAMES_IN_CODE = "system|developer|assistant|human|skill|instructions"
 _HOSTS_TAG = (
-    r"(?i)<(?=\s*/?\s*(?:dreamward|system|developer|assistant\b|human\b|user[-_>]|environment_context|(?:local-)?command-"
-    r"|function_|tool_|task-|bash-|skills?\b|skill_|available_skills|project_(?:context|instructions)|instructions\b"
-    r"|permissions|turn_aborted|hook_|antml)|[|｜])"
+    rf"(?i)OPENING(?=\s*/?\s*(?:{_HOSTS_OWN})(?:[\s/>]|$)|/(?:{_ALSO_NAMES_IN_CODE}|user)>|[|｜]\w)"
+    rf"|(?<![a-z0-9_])OPENING(?=(?:{_ALSO_NAMES_IN_CODE})(?:>|\s+\w+=))"
 )
 
 
@@ -22,7 +28,12 @@ def seen(text: str) -> str:
 
 def inert(text: str) -> str:
     """It cannot pass itself off as the host's own."""
-    return re.sub(_HOSTS_TAG, "&lt;", seen(text))
+    return re.sub(_HOSTS_TAG.replace("OPENING", "<"), "&lt;", seen(text))
+
+
+def restored(text: str) -> str:
+    """What a model copied from an inert text, as it stands in the file."""
+    return re.sub(_HOSTS_TAG.replace("OPENING", "&lt;"), "<", text)
 
 
 def size_of(text: str) -> int:

@@ -51,7 +51,8 @@ export default function (pi) {
     if (greeted && (greeted === mark || (last && isOurs(last)))) return;
     greeted = mark;
     const goesOn = ctx.sessionManager.getHeader()?.parentSession ? "fork" : "resume";
-    return { ...payload(ctx, "SessionStart"), source: !last ? "startup" : isOurs(last) ? goesOn : "compact" };
+    const skills = pi.getCommands().flatMap(({ name }) => /^skill:(.*)/.exec(name)?.[1] ?? []).join(" ");
+    return { ...payload(ctx, "SessionStart"), skills, source: !last ? "startup" : isOurs(last) ? goesOn : "compact" };
   };
 
   pi.on("before_agent_start", async ({ prompt }, ctx) => {

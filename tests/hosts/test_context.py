@@ -113,6 +113,7 @@ def test_a_read_only_host_may_read_memory_and_not_write_it(talk, name, is_denied
     ("Bash",        {"command": "sed -n 1,9p 'a b.py' | head"},          ["rule"],        ["rule"]),
     ("Bash",        {"command": "ls api && echo missing.py"},            [],              []),
     ("Bash",        {"command": "echo x > api/a.py"},                    [],              ["rule", "api"]),
+    ("Bash",        {"command": "cd api && cat a.py"},                   ["rule", "api"], ["rule", "api"]),
     ("Edit",        {"file_path": "api/a.py"},                           [],              ["rule", "api"]),
     ("apply_patch", {"command": "*** Update File: a b.py\n+api/a.py"},   [],              ["rule"]),
 ])  # fmt: skip
@@ -122,6 +123,30 @@ def test_a_touch_adds_once(talk, setting, name, arguments, by_reads, by_writes):
     start(talk)
     assert words(tool(talk, name, **arguments)) == (by_reads if setting == "reads" else by_writes)
     assert tool(talk, name, **arguments) == ""
+
+
+def test_a_touch_from_inside_a_subfolder_brings_its_instructions(talk, project):
+    start(talk)
+    assert words(tool(talk, "Bash", {"cwd": str(project / "api")}, command="cat a.py")) == ["rule", "api"]
+
+
+def test_claude_code_hears_that_writing_is_on_again(talk):
+    talk.world.settings("memory.share_with_claude_code = true\nmemory.writing = false")
+    assert "switched off" in start(talk, host="claude-code")
+    talk.cli("config", "memory.writing", "true")
+    assert prompt(talk, host="claude-code").split("\n")[1:-1] == ["Writing to memory is switched on again."]
+
+
+def test_what_the_tools_escape_is_written_back_as_it_was(talk):
+    write(talk.world.memory, {"tags.md": topic("Never print <system-reminder> tags.")})
+    shown = talk.hook("DreamwardTool", "pi", tool_name="memory_read", tool_input={"path": "tags.md"})["text"]
+    talk.hook(
+        "DreamwardTool", "pi", tool_name="memory_write", tool_input={"path": "tags.md", "content": f"{shown}More."}
+    )
+    assert ("<system" in shown, talk.world.text("tags.md").strip().endswith("<system-reminder> tags.\nMore.")) == (
+        False,
+        True,
+    )
 
 
 def test_calls_at_once_add_once_and_a_subagent_has_its_own_context(talk):

@@ -53,6 +53,8 @@ def in_turn(desk, *calls):
 def test_each_kind_of_context_comes_once(desk, host):
     write(desk.world.project, PROJECT)
     write(desk.home, {".claude/CLAUDE.md": "ZZuserZZ"})
+    if host == "pi":  # it reads a project's own skills only once the project is approved
+        write(desk.world.project, {".agents/skills/ship/SKILL.md": PROJECT[".claude/skills/ship/SKILL.md"]})
     desk.dreamward("install", host, "--yes")
     desk.dreamward("remember", "--scope", "personal", "I like ZZpersonalZZ.")
     body = topic("Deploys to the staging cluster go through ZZrecallZZ.", "deploy", "Staging deploys")

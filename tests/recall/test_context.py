@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from dreamward.recall.markdown import paths_of
+from dreamward.recall.text import inert, restored
 from support.world import git, run_cli, token, write
 
 
@@ -99,6 +100,7 @@ def test_identical_content_shows_once_and_a_long_whole_is_warned_of(tree):
     ("See @./docs/a.md#style.",        True),
     ("- Read @docs/a.md, then go",     True),
     ("@docs/with\\ space",             True),
+    ("先读 @docs/a.md，再继续",          True),
     ("me@docs/a.md",                   False),
     ('@"docs/a.md"',                   False),
     ("`@docs/a.md` or `` @docs/a.md ``", False),
@@ -217,3 +219,61 @@ def test_what_claude_code_excludes_stays_out(tree):
     tree.marks(tree.project, "CLAUDE.md", "AGENTS.md")
     write(tree.project, {".claude/settings.json": json.dumps({"claudeMdExcludes": ["**/project/CLAUDE.md"]})})
     assert tree.context() == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize(
+    "code", ["Promise<SystemConfig>", "List<Skill>", "i < user_count", "ssh <user>@host", "f <| x"]
+)
+def test_ordinary_code_is_not_escaped(code):
+    assert inert(code) == code
+
+
+@pytest.mark.parametrize("tag", ["x<system-reminder>", "< /SYSTEM-reminder >", "<system>", "a</user>", "<|im_start|>"])
+def test_a_hosts_tag_is_escaped_and_can_be_restored(tag):
+    assert ("<" in inert(tag), restored(inert(tag))) == (False, tag)
+
+
+def test_a_repository_cannot_import_what_is_denied_or_ignored(tree):
+    tree.marks(tree.project, "legal/a.md", "private/b.csv", "private/c.md")
+    write(tree.project, {"CLAUDE.md": "@legal/a.md @private/b.csv @private/c.md", ".gitignore": "private/"})
+    tree.world.settings("policy.deny_read = ['legal/']")
+    assert (tree.context(), "deny_read" in tree.notes, "dreamward trust" in tree.notes) == (
+        ["private/c.md"],
+        True,
+        True,
+    )
+
+
+def test_a_home_that_is_a_repository_is_no_project(tree):
+    git(tree.home, "init")
+    write(tree.home, {"tax.md": "{tax}", "Downloads/x/CLAUDE.md": "{x} @~/tax.md"})
+    assert tree.context(at=tree.home / "Downloads/x") == ["x"]
+
+
+def test_a_worktree_gets_its_own_branchs_files(tree):
+    tree.marks(tree.project, "CLAUDE.md", "CLAUDE.local.md", prefix="main ")
+    git(tree.project, "commit", "--allow-empty", "-m", "Start")
+    git(tree.project, "worktree", "add", ".claude/worktrees/w")
+    tree.marks(tree.project / ".claude/worktrees/w", "CLAUDE.md")
+    assert tree.context(at=".claude/worktrees/w") == ["main CLAUDE.local.md", "CLAUDE.md"]
+
+
+@pytest.mark.parametrize(("config", "given"), [
+    ("",                                              ["CLAUDE.md"]),
+    ("project_doc_max_bytes = 5",                     ["CLAUDE.md", "AGENTS.md"]),
+    ("projects.'PROJECT'.trust_level = 'untrusted'",  []),
+])  # fmt: skip
+def test_codexs_own_settings_count(tree, config, given):
+    tree.marks(tree.project, "CLAUDE.md", "AGENTS.md")
+    write(tree.home, {".codex/config.toml": config.replace("PROJECT", str(tree.project))})
+    assert tree.context("--host", "codex") == given
+
+
+def test_a_long_file_goes_in_two_messages_in_its_order(tree):
+    write(tree.project, {"CLAUDE.md": "\n\n".join(f"{{{n}}} " + "word " * 90 for n in range(24))})
+    assert tree.context("--host", "codex") == list(map(str, range(24)))
+
+
+def test_a_rule_can_leave_paths_out(tree):
+    write(tree.project, {".claude/rules/a.md": rule('["src/**", "!src/gen/**"]')})
+    assert (tree.context("--touch", "src/a.ts"), tree.context("--touch", "src/gen/a.ts")) == (["rule"], [])
