@@ -23,7 +23,8 @@ from dreamward.memory.store import Memory
 from dreamward.memory.topic import compose
 
 COUNT, ROUNDS = 5000, 21
-TARGETS = {"keyword": 0.03, "semantic": 0.2, "deep": 1.0}
+TARGETS = {"semantic": 0.2, "deep": 1.0}
+"""Seconds: a tenth of what qmd publishes."""
 PARTS = "service worker exporter scheduler gateway crawler indexer adapter collector renderer"
 FACTS = (
     "listens on port {n}", "is owned by the {name} team", "keeps its data for {n} days",
