@@ -5,6 +5,8 @@ import os
 import sqlite3
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from keyword import iskeyword
 
 import click
 
@@ -12,24 +14,29 @@ from ..policies.secrets import redact
 from ..settings.errors import DreamwardError
 from ..settings.layers import configured_language
 from ..settings.messages import say, use_language
-from . import background, by_hand, config, context, helpers, history, imports, install, mcp, policy, search, status
 from .base import Group
 from .output import print_error, print_json
 
-program = Group(
-    "dreamward",
-    help="dreamward",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    commands=[
-        *(install.install, status.status, history.review, history.undo, helpers.dream),
-        *(search.search, helpers.extract, background.backfill, history.log, history.show),
-        *(history.why, history.approve, history.reject, by_hand.remember, by_hand.forget, by_hand.bring),
-        *(background.pause, background.resume, background.wait, background.worker, status.doctor),
-        *(context.context, context.trust, mcp.mcp, imports.import_, imports.share),
-        *(install.uninstall, helpers.run, policy.policy, config.config),
-    ],
-)
-click.version_option(package_name="dreamward", message="%(prog)s %(version)s")(program)
+COMMANDS = {
+    "install": "install", "status": "status", "review": "history", "undo": "history", "dream": "helpers",
+    "search": "search", "extract": "helpers", "backfill": "background",
+    **dict.fromkeys(("log", "show", "why", "approve", "reject"), "history"),
+    **dict.fromkeys(("remember", "forget", "bring"), "by_hand"),
+    **dict.fromkeys(("pause", "resume", "wait", "worker"), "background"),
+    "doctor": "status", "context": "context", "trust": "context", "mcp": "mcp", "import": "imports",
+    "share": "imports", "uninstall": "install", "run": "helpers", "policy": "policy", "config": "config",
+}
+"""Each with its module, in the order of the help."""
+
+
+def program(first: str = "") -> Group:
+    """Only the command that is named is imported, if one is."""
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    group = Group("dreamward", help="dreamward", context_settings=settings)
+    for name in [first] if first in COMMANDS else COMMANDS:
+        module = import_module(f".{COMMANDS[name]}", __package__)
+        group.add_command(getattr(module, name + "_" * iskeyword(name)))
+    return click.version_option(package_name="dreamward", message="%(prog)s %(version)s")(group)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -39,7 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     use_language(configured_language())
     try:
-        return int(program.main(arguments, "dreamward", standalone_mode=False, windows_expand_args=False) or 0)
+        group = program("".join(arguments[:1]))
+        return int(group.main(arguments, "dreamward", standalone_mode=False, windows_expand_args=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.ctx.get_help(), err=True)
         return 2

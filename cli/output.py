@@ -8,7 +8,7 @@ from datetime import datetime
 
 import click
 
-from ..jobs.news import headline as headline
+from ..jobs.news import headline
 from ..memory.lines import bare_lines
 from ..memory.run import Change, Run
 from ..memory.statements import shorten, statements_of

@@ -1,6 +1,5 @@
 """What the worker does around any job, in every scope: record others' edits before it, and update the search after."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -18,16 +17,11 @@ from .news import as_known
 
 @contextmanager
 def watched(workspace: Workspace) -> Iterator[None]:
-    began = time.time()
-
-    def refresh_if_changed(memory: Memory) -> None:
-        if memory.ledger.with_status("committed", began):
-            refresh(memory)
-
     if not (memory_off(workspace.settings) or paused(workspace.project.root)):
         _in_each(workspace, HELPER, record_external)
     yield
-    _in_each(workspace, "search", refresh_if_changed)
+    if not memory_off(workspace.settings):
+        _in_each(workspace, "search", refresh)
 
 
 def _in_each(workspace: Workspace, name: str, step: Callable[[Memory], object]) -> None:

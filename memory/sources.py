@@ -54,7 +54,10 @@ def _new_texts(path: str, text: str, old: str) -> Iterator[tuple[str, Use, str]]
     for line in (line for line in topic.head or () if line not in old_lines):
         key, _, value = (part.strip(" \"'") for part in line.partition(":"))
         if key == "name":
-            yield re.sub(r"[-_]", " ", value).lower(), "label", path
+            name = re.sub(r"[-_]", " ", value).lower()
+            in_body = iter(re.findall(r"[^\W_]+", topic.body.lower()))
+            if not all(word in in_body for word in name.split()):  # else it only shortens the body, which is checked
+                yield name, "label", path
         elif not (key in (*BOOKKEEPING, "metadata") and re.fullmatch(r"[\w:.+-]*", value)):
             yield value if key == "description" else line.strip().replace("_", " ", key.count("_")), "label", path
     for line in (line for line in topic.body.split("\n") if line not in old_lines):

@@ -14,6 +14,8 @@ from .listing import Stamp, fingerprint
 from .passages import is_foreign
 
 BATCH = 200
+AT_LEAST = 20
+"""So many files are read whatever the time, as loading the secret filter may take all of it."""
 HURRIED_BYTES = 200_000
 """A larger file takes too long to scan for secrets when somebody waits."""
 FINE_TICK, COARSE_TICK = 0.02, 2.1
@@ -40,18 +42,18 @@ def update(
 
     def read(paths: list[str]) -> Iterator[Read]:
         deadline = time.monotonic() + (math.inf if seconds is None else seconds)
-        for path in paths:
+        for count, path in enumerate(paths, 1):
             settled, text = _is_settled(files[path]), reading.text_of(folder, path)
             digest = hashlib.sha256(text.encode()).hexdigest()[:20]
             parts = None if digests.get(names[path]) == digest else reading.parts(path, text)
             yield names[path], hash(files[path]), settled, digest, parts
-            if time.monotonic() > deadline:
+            if count >= AT_LEAST and time.monotonic() > deadline:
                 return
 
     due = [path for path in behind() if seconds is None or files[path][2] <= HURRIED_BYTES]
     if not all(_is_settled(files[path]) for path in due):
         time.sleep(FINE_TICK)
-    rows = read(reading.likeliest_first(folder, due, wanted) if wanted and len(due) > 20 else due)
+    rows = read(reading.likeliest_first(folder, due, wanted) if wanted and len(due) > AT_LEAST else due)
     while batch := list(islice(rows, BATCH)):
         terms = iter(reading.terms_of([parts for *_, parts in batch if parts]))
         with _writing(database):

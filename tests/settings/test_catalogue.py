@@ -17,7 +17,7 @@ ENTRIES = {
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
-def commands(group=program, path=()):
+def commands(group, path=()):
     for name, command in group.commands.items():
         yield (*path, name)
         if hasattr(command, "commands"):
@@ -46,7 +46,7 @@ def test_each_setting_has_its_help():
     assert all(option.help and option.expects for option in OPTIONS.values())
 
 
-@pytest.mark.parametrize("command", [(), *commands()], ids=" ".join)
+@pytest.mark.parametrize("command", [(), *commands(program())], ids=" ".join)
 def test_help_is_in_both_languages(command, monkeypatch):
     assert run_cli(*command, "--help").out.startswith("Usage: dreamward")
     monkeypatch.setenv("LANG", "zh_CN.UTF-8")
