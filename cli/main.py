@@ -17,24 +17,23 @@ from ..settings.messages import say, use_language
 from .base import Group
 from .output import print_error, print_json
 
-COMMANDS = {
-    "install": "install", "status": "status", "review": "history", "undo": "history", "dream": "helpers",
-    "search": "search", "extract": "helpers", "backfill": "background",
-    **dict.fromkeys(("log", "show", "why", "approve", "reject"), "history"),
-    **dict.fromkeys(("remember", "forget", "bring"), "by_hand"),
-    **dict.fromkeys(("pause", "resume", "wait", "worker"), "background"),
-    "doctor": "status", "context": "context", "trust": "context", "mcp": "mcp", "import": "imports",
-    "share": "imports", "uninstall": "install", "run": "helpers", "policy": "policy", "config": "config",
-}
-"""Each with its module, in the order of the help."""
+COMMANDS = (
+    *("install.install", "status.status", "history.review", "history.undo", "helpers.dream", "search.search"),
+    *("helpers.extract", "background.backfill", "history.log", "history.show", "history.why", "history.approve"),
+    *("history.reject", "by_hand.remember", "by_hand.forget", "by_hand.bring", "background.pause", "background.resume"),
+    *("background.wait", "background.worker", "status.doctor", "context.context", "context.trust", "mcp.mcp"),
+    *("imports.import", "imports.share", "install.uninstall", "helpers.run", "policy.policy", "config.config"),
+)
+"""Each after its module, in the order of the help."""
 
 
 def program(first: str = "") -> Group:
     """Only the command that is named is imported, if one is."""
     settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
     group = Group("dreamward", help="dreamward", context_settings=settings)
-    for name in [first] if first in COMMANDS else COMMANDS:
-        module = import_module(f".{COMMANDS[name]}", __package__)
+    modules = {name: module for module, name in (entry.split(".") for entry in COMMANDS)}
+    for name in [first] if first in modules else modules:
+        module = import_module(f".{modules[name]}", __package__)
         group.add_command(getattr(module, name + "_" * iskeyword(name)))
     return click.version_option(package_name="dreamward", message="%(prog)s %(version)s")(group)
 
