@@ -73,7 +73,8 @@ def _handle(host: str, payload: dict[str, str], arguments: dict[str, object]) ->
     if name == "UserPromptSubmit":
         from .prompt import add_to_prompt
 
-        return add_to_prompt(host, payload)
+        # A plugin takes our commands itself, and sends any other prompt as `text`, as it may be the host's own.
+        return add_to_prompt(host, {"prompt": payload.get("text", "")} | payload)
     if name == "PostToolUse":
         from .touch import after_tool
 

@@ -6,8 +6,9 @@ from hypothesis import settings
 from dreamward.settings import places
 from dreamward.settings.messages import use_language
 from support.hook import Talk, until, workers_in
+from support.hosts import Desk
 from support.server import ScriptedModel
-from support.world import World
+from support.world import World, git
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -68,3 +69,11 @@ def talk(world, monkeypatch):
     world.settings(f"memory.directory = '{world.memory}'\n")
     yield Talk(world)
     until(lambda: not workers_in(world.project))
+
+
+@pytest.fixture
+def desk(world, model):
+    git(world.project, "init")
+    desk = Desk(world, model)
+    yield desk
+    desk.dreamward("wait", code=None)

@@ -25,6 +25,11 @@ export function apply(ctx) {
     return obey(payload(agent), command, text);
   };
 
+  const isSkill = async (agent, name) => {
+    const skills = (await ctx.get("skills")?.list({ cwd: agent.session.header.cwd, scope: agent })) ?? [];
+    return skills.some((skill) => skill.name === name);
+  };
+
   const register = async (agent) => {
     const prefix = TOOLS.some(({ name }) => ctx.tools.get(name, agent)) ? "dreamward_" : "";
     for (const { name, description, input_schema: parameters } of TOOLS) {
@@ -35,9 +40,8 @@ export function apply(ctx) {
       };
       ctx.tools.register({ name: prefix + name, description, parameters, output, execute });
     }
-    const skills = (await ctx.get("skills")?.list({ cwd: agent.session.header.cwd, scope: agent })) ?? [];
     for (const [command, description] of Object.entries(COMMANDS)) {
-      const isTaken = ctx.commands.find(agent, command) || skills.some((skill) => skill.name === command);
+      const isTaken = ctx.commands.find(agent, command) || (await isSkill(agent, command));
       const name = isTaken ? `dreamward-${command}` : command;
       names.set(name, command).set(`dreamward-${command}`, command);
       ctx.commands.register({
@@ -66,7 +70,7 @@ export function apply(ctx) {
     // The headless profile knows no commands, and would send one to the model.
     const typed = messages.find((message) => message.source?.kind === "user")?.content[0]?.text ?? "";
     const [, name, text] = /^\/(\S+)(.*)$/s.exec(typed.trim()) ?? [];
-    if (step === 1 && messages.length === 1 && names.has(name)) {
+    if (step === 1 && messages.length === 1 && names.has(name) && !(await isSkill(agent, name))) {
       process.stdout.write(await run(agent, names.get(name), text));
       return { kind: "enter", messages: [] };
     }
@@ -74,7 +78,7 @@ export function apply(ctx) {
     const { id } = agent.session.header;
     if (decision.kind === "reject" || (step === 1 && !decision.messages.length)) return decision;
     const start = starts.has(id) && { ...payload(agent, "SessionStart"), source: starts.get(id) };
-    const prompt = typed && { ...payload(agent, "UserPromptSubmit"), prompt: typed };
+    const prompt = typed && { ...payload(agent, "UserPromptSubmit"), text: typed };
     const payloads = [start, ...(touches.get(id) ?? []), prompt];
     starts.delete(id);
     touches.delete(id);

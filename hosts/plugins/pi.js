@@ -56,7 +56,7 @@ export default function (pi) {
   };
 
   pi.on("before_agent_start", async ({ prompt }, ctx) => {
-    const payloads = [start(ctx), { ...payload(ctx, "UserPromptSubmit"), prompt }];
+    const payloads = [start(ctx), { ...payload(ctx, "UserPromptSubmit"), text: prompt }];
     const content = await contextFrom(payloads, (text) => show(ctx, text));
     return content ? { message: { customType: "dreamward", content, display: false } } : undefined;
   });

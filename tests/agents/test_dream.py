@@ -317,7 +317,9 @@ def test_without_a_shell_the_native_tools_do_the_same_job(world, model, host):
         if host == "no wall":
             argv = [sys.executable, "-P", "-c", WITHOUT_UNIX, *arguments]
         else:
-            pwsh = shutil.which("pwsh") or (pytest.fail if os.environ.get("CI") else pytest.skip)("needs pwsh")
+            pwsh = shutil.which("pwsh") or (pytest.fail if os.environ.get("TEST_EVERYTHING") else pytest.skip)(
+                "needs pwsh"
+            )
             argv = [pwsh, "-NoProfile", "-Command", "& " + " ".join(f"'{word}'" for word in (PROGRAM, *arguments))]
         quiet = {
             "POWERSHELL_TELEMETRY_OPTOUT": "1",

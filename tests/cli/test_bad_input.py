@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from dreamward.memory.store import Memory
 from support.world import PROGRAM, SAMPLE, tree, write
 
 
@@ -89,7 +90,8 @@ def test_bad_usage(world, arguments):
 
 def test_damaged_state_harms_no_memory(world):
     world.json("extract", SAMPLE)
-    before, [ledger] = tree(world.memory), world.home.glob("state/*/ledger.db")
+    with Memory(world.memory) as memory:
+        before, ledger = tree(world.memory), memory.ledger.file
     ledger.write_bytes(b"nonsense" * 100)
     assert "move it away" in world.json("status", code=1)["error"]
     ledger.unlink()

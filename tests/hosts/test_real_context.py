@@ -6,9 +6,9 @@ from collections import Counter
 
 import pytest
 
-from support.hosts import HOSTS, Desk, needs_hosts
+from support.hosts import HOSTS, needs_hosts
 from support.server import call
-from support.world import git, topic, write
+from support.world import topic, write
 
 pytestmark = [needs_hosts, pytest.mark.timeout(300)]
 PROJECT = {
@@ -25,14 +25,6 @@ PROJECT = {
     "api/AGENTS.md": "ZZnestedagentsZZ",
     "api/a.py": "pass\n",
 }
-
-
-@pytest.fixture
-def desk(world, model):
-    git(world.project, "init")
-    desk = Desk(world, model)
-    yield desk
-    desk.dreamward("wait", code=None)
 
 
 def in_turn(desk, *calls):

@@ -5,23 +5,15 @@ import re
 
 import pytest
 
-from support.hosts import HOSTS, Desk, needs_hosts
+from support.hosts import HOSTS, needs_hosts
 from support.server import Http, call
-from support.world import RULE, git, tree, write
+from support.world import RULE, tree, write
 
 pytestmark = [needs_hosts, pytest.mark.timeout(300)]
 every_host = pytest.mark.parametrize("host", HOSTS)
 SAID = f"From now on {RULE}."
 WRITE = {"op": "write", "path": "pnpm.md", "type": "feedback", "description": RULE, "content": RULE, "quote": RULE}
 PROPOSAL = {"findings": [], "operations": [WRITE]}
-
-
-@pytest.fixture
-def desk(world, model):
-    git(world.project, "init")
-    desk = Desk(world, model)
-    yield desk
-    desk.dreamward("wait", code=None)
 
 
 def spelt(host, command):

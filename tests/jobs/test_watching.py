@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from dreamward.agents.workspace import open_workspace
@@ -5,6 +8,7 @@ from dreamward.jobs.looking import queue_look, unseen
 from dreamward.jobs.news import news
 from dreamward.jobs.queue import Queue
 from dreamward.memory.scopes import personal_folder
+from dreamward.memory.search import cache, index
 from dreamward.memory.store import Memory
 from support.world import RULE, token, topic, tree, write
 
@@ -125,12 +129,15 @@ def test_held_runs_of_other_scopes_are_named(world, talk):
     assert "dreamward review --scope personal" in told(world)[1]
 
 
-def test_the_search_index_follows_a_commit(world, talk, monkeypatch):
-    refreshed = []
-    monkeypatch.setattr("dreamward.jobs.watching.refresh", lambda memory: refreshed.append(memory.folder))
-    talk.says("Thanks.").ends().cli("wait")
-    talk.says(f"From now on {RULE}.").ends().cli("wait")
-    assert refreshed == [world.memory]
+def test_the_worker_keeps_the_search_index_ready(world, talk):
+    world.fill(3)
+    for prompt, count in (("Thanks.", 4), (f"From now on {RULE}.", 5)):
+        talk.says(prompt).ends().cli("wait")
+        with (
+            Memory(world.memory) as memory,
+            closing(sqlite3.connect(memory.state / cache.FOLDER / index.NAME)) as found,
+        ):
+            assert found.execute("SELECT count(*) FROM files").fetchone() == (count,)
 
 
 @pytest.mark.parametrize("key", ["memory.enabled", "memory.writing"])

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from dreamward.memory.search import cache, index
+from dreamward.memory.search import cache, index, update
 from dreamward.recall import choose as choosing
 from support.world import token, topic, write
 
@@ -63,13 +63,13 @@ def test_the_limit(world, choose, limit, count):
     assert len(choose("kafka", limit=limit)) == count
 
 
-def test_with_no_time_to_index_it_reads_the_likeliest_file_and_goes_on_next_time(world, choose, monkeypatch):
+def test_with_no_time_to_index_it_reads_the_likeliest_files_and_goes_on_next_time(world, choose, monkeypatch):
     world.fill(60)
     monkeypatch.setattr(choosing, "INDEXING_SECONDS", 0)
     for count, (prompt, path) in enumerate([("pnpm install", "pnpm.md"), ("发版", "zh.md")], start=1):
         assert [recalled.path for recalled in choose(prompt)] == [path]
         with closing(sqlite3.connect(world.home / cache.FOLDER / index.NAME)) as database:
-            assert database.execute("SELECT count(*) FROM files").fetchone() == (count,)
+            assert database.execute("SELECT count(*) FROM files").fetchone() == (count * update.AT_LEAST,)
 
 
 @pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])

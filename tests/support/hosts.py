@@ -14,7 +14,9 @@ from .world import PROGRAM, write
 
 INSTALLED = Path(os.environ.get("TEST_HOSTS", "/nonexistent"))
 HOSTS = ["claude-code", "codex", "dsh", "pi"]
-needs_hosts = pytest.mark.skipif(not os.environ.get("CI") and not INSTALLED.is_dir(), reason="TEST_HOSTS is not set")
+needs_hosts = pytest.mark.skipif(
+    not os.environ.get("TEST_EVERYTHING") and not INSTALLED.is_dir(), reason="TEST_HOSTS is not set"
+)
 
 CODEX_CONFIG = """\
 model = "mock"

@@ -32,7 +32,7 @@ def models():
 
         models.embed(models.ENGLISH, ["Is it there?"])
     except (ImportError, DreamwardError) as error:
-        if os.environ.get("CI"):
+        if os.environ.get("TEST_EVERYTHING"):
             raise
         pytest.skip(str(error))
     return models
@@ -47,7 +47,7 @@ def memory(world, models):
 
 def first(memory, query, mode):
     found = search(memory, query, mode)
-    if found.notes and "download" in found.notes[0] and not os.environ.get("CI"):
+    if found.notes and "download" in found.notes[0] and not os.environ.get("TEST_EVERYTHING"):
         pytest.skip(found.notes[0])
     assert found.notes == []
     assert [hit.score for hit in found.hits] == sorted((hit.score for hit in found.hits), reverse=True)
