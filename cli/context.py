@@ -34,8 +34,7 @@ def context(where: Where, host: str | None, touch: tuple[str, ...], prompt: str 
         if touch or prompt is not None:
             files = [str(places.real(workspace.project.start / os.path.expanduser(file))) for file in touch]
             texts = [session.touch(files, room)]
-        outlook = outlook_of(workspace)
-        if prompt and outlook["recall"] and not paused(workspace.project.root):
+        if prompt and (outlook := outlook_of(workspace))["recall"] and not paused(workspace.project.root):
             texts.append(recall(outlook, {"cwd": str(workspace.project.start), "prompt": prompt}, set(), room)[0])
     text = "" if is_disabled() else "\n\n".join(filter(None, texts))
     if where.as_json:

@@ -122,7 +122,7 @@ def _queue(workspace: Workspace) -> Findings:
     with Queue() as queue:
         jobs, aside = queue.open(root), queue.aside(root, workspace.memory.ledger.handled(CURSOR))
     faults = [say("doctor.retry", reason=why_undone(job)) for job in jobs if job.state == "failed"]
-    faults += [say("jobs.set_aside", count=len(batch.turns), path=batch.log, reason=batch.reason) for batch in aside]
+    faults += [batch.notice for batch in aside]
     yield from (("fault", fault) for fault in dict.fromkeys(faults))
     if not faults:
         yield "ok", say("doctor.queue", count=sum(job.state != "given_up" for job in jobs))

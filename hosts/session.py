@@ -57,9 +57,9 @@ class Session:
         return "\n\n".join(filter(None, (text, line))), line
 
     def catch_up(self, room: float, is_last_chance: bool = True) -> str:
-        known, parts = self.conversation, self.context().parts
+        known, parts, is_paused = self.conversation, self.context().parts, bool(self.pause())
         # A pause takes no index line back, so that its end need not give them again.
-        kept = {part.key for part in parts} | {key for key in known.given if self.pause() and _is_memory(key)}
+        kept = {part.key for part in parts} | {key for key in known.given if is_paused and _is_memory(key)}
         gone = [key for key in known.given if key not in kept]
         text, left = packed(
             [
@@ -71,7 +71,7 @@ class Session:
         waits = set() if is_last_chance else {part.key for part in left}
         known.given = {key: digest for key, digest in known.given.items() if key in kept}
         known.given |= {part.key: part.digest for part in parts if part.key not in waits}
-        known.version = [] if waits else [version_of(self.workspace), bool(self.pause()), self.here]
+        known.version = [] if waits else [version_of(self.workspace), is_paused, self.here]
         return text
 
     def touch(self, files: Sequence[str], room: float) -> str:
@@ -85,13 +85,19 @@ class Session:
     def context(self) -> Context:
         project, known = self.workspace.project, self.conversation
         known.launched = known.launched or str(project.start)
-        shelves = shelves_of(self.workspace, self.agent, self.notes)
-        start = places.real(self.here or project.start)
-        now = Situation(self.host, project.settings, project.checkout, start, Path(known.launched), shelves)
-        now = replace(now, touched=list(map(Path, known.touched)), is_paused=bool(self.pause()))
-        found = context_for(
-            replace(now, is_short_of_room=self.host in ongoing.LIMITED, hosts_skills=known.hosts_skills)
+        now = Situation(
+            self.host,
+            project.settings,
+            project.checkout,
+            start=places.real(self.here or project.start),
+            launched=Path(known.launched),
+            shelves=shelves_of(self.workspace, self.agent, self.notes),
+            touched=list(map(Path, known.touched)),
+            is_paused=bool(self.pause()),
+            is_short_of_room=self.host in ongoing.LIMITED,
+            hosts_skills=known.hosts_skills,
         )
+        found = context_for(now)
         known.folders, known.waiting, known.skills = found.folders, found.waiting, found.skills
         self.notes += [note for note in found.notes if note not in self.notes]
         return found

@@ -76,8 +76,8 @@ def _extract(workspace: Workspace, queue: Queue, job: Job, turns: list[Turn], no
             job.batch = [turn.id for turn in batch] if job.strikes else []
             if job.strikes < STRIKES:
                 return None
-            queue.set_aside(job.root, SetAside(run.id, job.log, job.batch, run.reason))
-            given_up = say("jobs.set_aside", count=len(batch), path=job.log, reason=run.reason)
+            queue.set_aside(job.root, aside := SetAside(run.id, job.log, job.batch, run.reason))
+            given_up = aside.notice
         job.batch, job.strikes, job.tries, notes = [], 0, 0, ()
     return job.rest("given_up" if given_up else "idle", given_up)
 

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from filelock import FileLock
 
 from ..memory.database import Database
+from ..settings.messages import say
 from .job import Job
 
 KEPT_SECONDS = 90 * 24 * 3600
@@ -30,6 +31,10 @@ class SetAside:
     log: str
     turns: list[str]
     reason: str
+
+    @property
+    def notice(self) -> str:
+        return say("jobs.set_aside", count=len(self.turns), path=self.log, reason=self.reason)
 
 
 class Queue(Database):

@@ -53,7 +53,7 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
         jobs, aside = queue.open(str(root)), queue.aside(str(root), memory.ledger.handled(CURSOR))
     notes = [writing_off(settings), paused(root, conversation), *workspace.notes, *stuck, *unseen(workspace)]
     notes += [why_undone(job) for job in jobs if job.state in ("capped", "failed")]
-    notes += [say("jobs.set_aside", count=len(batch.turns), path=batch.log, reason=batch.reason) for batch in aside]
+    notes += [batch.notice for batch in aside]
     notes += [*index_overflow(folder.files.get(folder.index, "")), *secret_notes(folder.files)]
     notes += [*folder.problems.values(), *format_notes(folder)]
     facts = {

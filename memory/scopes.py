@@ -35,7 +35,7 @@ def agent_scope(name: str, checkout: Path, settings: Settings) -> str | None:
     """None if the agent has no memory. A project's definition hides the user's of the same name."""
     if not _NAME.fullmatch(name):
         return None
-    if (scope := dict(_listed(settings)).get(name)) is not None:
+    if (scope := dict(listed_agents(settings)).get(name)) is not None:
         if scope not in AGENT_SCOPES:
             raise InputError("scopes.bad_entry", name=name)
         return scope
@@ -49,7 +49,7 @@ def agent_scope(name: str, checkout: Path, settings: Settings) -> str | None:
 def agents_with_folders(checkout: Path, settings: Settings) -> list[tuple[str, str]]:
     """The name and scope of each agent whose folder exists, or that the settings name."""
     found = [(folder.name, scope) for scope in AGENT_SCOPES for folder in sorted(_parent(scope, checkout).glob("*/"))]
-    return list(dict.fromkeys([*_listed(settings), *found]))
+    return list(dict.fromkeys([*listed_agents(settings), *found]))
 
 
 def approved(folder: Path, checkout: Path, settings: Settings) -> Path:
@@ -66,6 +66,6 @@ def _parent(scope: str, checkout: Path) -> Path:
     return checkout / ".claude" / ("agent-memory" if scope == "project" else "agent-memory-local")
 
 
-def _listed(settings: Settings) -> Iterator[tuple[str, str]]:
+def listed_agents(settings: Settings) -> Iterator[tuple[str, str]]:
     for name, _, scope in (entry.partition(":") for entry in settings.agents):
         yield name.strip(), scope.strip().lower()

@@ -18,7 +18,7 @@ from .writes import fold
 CREDENTIALS = tomllib.loads(Path(__file__).with_name("credentials.toml").read_text(encoding="utf-8"))
 MAX_DEPTH = 128
 
-_CREDENTIALS = git_patterns(CREDENTIALS["patterns"])
+CREDENTIAL_FILES = git_patterns(CREDENTIALS["patterns"])
 
 
 class Scope:
@@ -135,7 +135,7 @@ class Scope:
     def _own_rule(self, root: Path, path: Path, is_folder: bool) -> str:
         is_ours = path in self._private or root in self._private
         dotfile_at_home = path.parent == self._user_home and path.name.startswith(".")
-        if is_ours or dotfile_at_home or _CREDENTIALS.match_file(_entry(path.parts[len(root.parts) :], is_folder)):
+        if is_ours or dotfile_at_home or CREDENTIAL_FILES.match_file(_entry(path.parts[len(root.parts) :], is_folder)):
             return "read.credential"
         if self.is_denied(path, is_folder):
             return "read.denied"

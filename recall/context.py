@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..memory.folder import read_folder
+from ..memory.scopes import listed_agents
 from ..policies.repository import git_folders
 from ..settings import places
 from ..settings.errors import DreamwardError
@@ -117,7 +118,7 @@ def _memory(now: Situation, own: Native, notes: list[str]) -> list[Part]:
 
 def _is_the_hosts(shelf: Shelf, settings: Settings, own: Native) -> bool:
     """Claude Code loads the memory that an agent's own definition asks for."""
-    is_our_agents = shelf.name in (entry.partition(":")[0].strip() for entry in settings.agents)
+    is_our_agents = shelf.name in dict(listed_agents(settings))
     return shelf.folder == own.memory or bool(own.memory and shelf.kind == "agent" and not is_our_agents)
 
 

@@ -36,10 +36,11 @@ class Native:
 def native(host: str, launched: Path, nested: Iterable[Path] = ()) -> Native:
     """`nested` are further folders in which files were touched. An unknown host loads nothing."""
     above = [*reversed(launched.parents), launched]
-    inside = [folder for folder in above if folder.is_relative_to(checkout_of(launched, (".git",)))]
+    checkout = checkout_of(launched, (".git",))
+    inside = [folder for folder in above if folder.is_relative_to(checkout)]
     below = [folder for folder in nested if folder.is_relative_to(launched)]
     if host == "claude-code":
-        return _claude_code(launched, above, below)
+        return _claude_code(launched, checkout, above, below)
     if host == "codex":
         return _codex(inside)
     if host == "dsh":
@@ -61,7 +62,7 @@ def has_own_memory(claude_codes: dict[str, Any]) -> bool:
     return claude_codes.get("autoMemoryEnabled") is not False
 
 
-def _claude_code(launched: Path, above: list[Path], below: list[Path]) -> Native:
+def _claude_code(launched: Path, checkout: Path, above: list[Path], below: list[Path]) -> Native:
     home, theirs = places.claude_home(), claude_codes_settings(launched)
     has_claudes = any((f / name).is_file() and f / name != home / "CLAUDE.md" for f in above for name in _CLAUDES)
     names = [*_CLAUDES, ".claude/rules", *(() if has_claudes else ("AGENTS.md", ".claude/AGENTS.md"))]
@@ -69,15 +70,15 @@ def _claude_code(launched: Path, above: list[Path], below: list[Path]) -> Native
     files += [home / "CLAUDE.md", home / "rules", Path(MANAGED, "CLAUDE.md"), Path(MANAGED, ".claude/rules")]
     return Native(
         [file for file in files if file != home / "AGENTS.md"],
-        Path(launched.anchor) if _approved_imports(launched) else launched,
+        Path(launched.anchor) if _approved_imports(checkout) else launched,
         [home / "skills", *(folder / ".claude/skills" for folder in above)],
         places.real(claude_codes_folder(launched, theirs)) if has_own_memory(theirs) else None,
     )
 
 
-def _approved_imports(launched: Path) -> bool:
+def _approved_imports(checkout: Path) -> bool:
     with suppress(InputError, KeyError, TypeError):
-        project = read_json(places.claude_state())["projects"][main_root(checkout_of(launched, (".git",))).as_posix()]
+        project = read_json(places.claude_state())["projects"][main_root(checkout).as_posix()]
         return bool(project["hasClaudeMdExternalIncludesApproved"])
     return False
 

@@ -5,15 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..policies.reads import CREDENTIALS, Scope
-from ..policies.wildcards import git_patterns
+from ..policies.reads import CREDENTIAL_FILES, Scope
 from ..settings import places
 from ..settings.messages import say
 from ..settings.schema import Settings
 
 MOST_BYTES = 4 * 1024 * 1024
-
-_CREDENTIALS = git_patterns(CREDENTIALS["patterns"])
 
 
 @dataclass
@@ -80,4 +77,4 @@ def _is_credential(file: Path, bound: Path | None) -> bool:
     """Markdown is written to be read, even in a skill that is called `secrets`."""
     parts = file.relative_to(bound).parts if bound and file.is_relative_to(bound) else file.parts[1:]
     entries = [*("/".join(parts[:end]) + "/" for end in range(1, len(parts))), "/".join(parts)]
-    return file.suffix.lower() != ".md" and any(_CREDENTIALS.match_file(entry.lower()) for entry in entries)
+    return file.suffix.lower() != ".md" and any(CREDENTIAL_FILES.match_file(entry.lower()) for entry in entries)
