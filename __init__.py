@@ -7,8 +7,8 @@ TYPE_CHECKING = False  # importing typing would cost the hook a third of an inte
 _ROOMS = {
     "Memories": "api.memories",
     "Memory": "api.memory",
-    "Remember": "hosts.remember",
-    "Cage": "hosts.cage",
+    "Remember": "hosts.capabilities.remember",
+    "Cage": "hosts.capabilities.cage",
     "Fleet": "jobs.fleet.client",
     "DreamwardError": "settings.errors",
     **dict.fromkeys(("Run", "Change", "Denial", "Hit", "Verdict"), "api.results"),
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from .api.memories import Memories
     from .api.memory import Memory
     from .api.results import Change, Denial, Hit, Run, Verdict
-    from .hosts.cage import Cage
-    from .hosts.remember import Remember
+    from .hosts.capabilities.cage import Cage
+    from .hosts.capabilities.remember import Remember
     from .jobs.fleet.client import Fleet
     from .settings.errors import DreamwardError
 else:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 
 from ..memory.draft import Draft
-from ..memory.index import hook_of
-from ..memory.lines import plain
-from ..memory.similar import nearest_files
-from ..memory.statements import shorten
+from ..memory.format.index import hook_of
+from ..memory.format.lines import plain
+from ..memory.format.statements import shorten
+from ..memory.likeness.similar import nearest_files
 from ..policies.reads import Scope
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..transcripts.turn import Turn
 
 RELATED_FILES = 8

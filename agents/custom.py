@@ -4,18 +4,18 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
-from ..memory.dream_lock import dream_lock
-from ..memory.refusals import Refusals
+from ..memory.likeness.similar import Similar
+from ..memory.locks.dream import dream_lock
+from ..memory.review.refusals import Refusals
 from ..memory.run import Run
-from ..memory.similar import Similar
 from ..settings.errors import InputError
 from ..settings.messages import say
 from ..transcripts.read import Transcript
 from .briefing import memories, today
-from .choice import EMBEDDED, Request, choose, paused, writing_off
-from .extract import read_conversation
-from .hearing import new_turns
+from .extraction.extract import read_conversation
+from .extraction.hearing import new_turns
 from .helper import Helper, load_helper
+from .models.choice import EMBEDDED, Request, choose, paused, writing_off
 from .workspace import Workspace
 
 
@@ -54,7 +54,7 @@ def run_defined(
         else:
             import anyio
 
-            from .thinking import think
+            from .drivers.thinking import think
 
             draft.is_correction, draft.refusals = False, Refusals(memory.ledger.turned_down())
             nearest = Similar.of_files(draft.topics()).to(helper.prompt, 20)

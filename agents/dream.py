@@ -4,18 +4,18 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ..memory.draft import Draft
-from ..memory.dream_lock import dream_lock
 from ..memory.health import format_notes, secret_notes
-from ..memory.lookalikes import find_lookalikes
-from ..memory.refusals import Refusals
+from ..memory.likeness.lookalikes import find_lookalikes
+from ..memory.likeness.similar import Similar, searchable
+from ..memory.locks.dream import dream_lock
+from ..memory.review.refusals import Refusals
 from ..memory.run import Run
-from ..memory.similar import Similar, searchable
-from ..memory.tidy import tidy
+from ..memory.tidying.tidy import tidy
 from ..settings.messages import say
 from .briefing import memory_file, today
-from .choice import EMBEDDED, Choice, Request, choose, paused, writing_off
 from .helper import built_in
-from .spend import Spend
+from .models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
+from .models.spend import Spend
 from .workspace import Workspace
 
 CURSOR = "dream"
@@ -59,7 +59,7 @@ def _consolidate(
     """Returns the changed files that have to wait for the next dream."""
     import anyio
 
-    from .thinking import think
+    from .drivers.thinking import think
 
     settings = workspace.settings
     seen = set() if everything else workspace.memory.ledger.handled(CURSOR)

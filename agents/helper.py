@@ -7,7 +7,7 @@ from typing import Any
 import frontmatter
 from frontmatter.default_handlers import YAMLHandler
 
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..sandbox.tools import TOOLS
 from ..settings.errors import InputError
 from ..settings.files import UnfitError, load_yaml, read_text

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..memory.draft import Draft
-from ..memory.lines import plain
+from ..memory.format.lines import plain
+from ..memory.format.statements import shorten
 from ..memory.run import Run
-from ..memory.statements import shorten
 from ..memory.store import Memory
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..policies.verdict import Denied
 from ..sandbox.memory_tools import MemoryTools
 from ..settings.messages import say

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
-from ..memory.dream_lock import dream_lock
-from ..memory.refusals import Refusals
+from ..memory.locks.dream import dream_lock
+from ..memory.review.refusals import Refusals
 from ..memory.run import Run
 from ..sandbox.tools import Toolbox
 from ..settings.errors import DreamwardError
 from ..transcripts.turn import Turn
-from .choice import paused, writing_off
-from .extract import ground
+from .drivers.thinking import equip
+from .extraction.extract import ground
 from .helper import Helper
-from .thinking import equip
+from .models.choice import paused, writing_off
 from .workspace import Workspace
 
 

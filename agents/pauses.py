@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..memory.database import Database
+from ..memory.state.database import Database
 from ..settings import places
 
 _SCHEMA = """

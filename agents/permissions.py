@@ -5,13 +5,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..policies.programs import RULES
 from ..policies.reads import CREDENTIALS
-from ..policies.secrets import scanner_name
+from ..policies.secrets.filter import scanner_name
+from ..policies.shell.programs import RULES
 from ..policies.verdict import Denied
 from ..policies.writes import MAX_BYTES
+from ..sandbox.kernel.wall import shell_wall
 from ..sandbox.tools import TOOLS, withdrawn_tools
-from ..sandbox.wall import shell_wall
 from ..settings.messages import say
 from ..settings.schema import Settings
 from .helper import Helper

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..memory.location import Location
-from ..memory.scopes import (
+from ..memory.locations.project import Location
+from ..memory.locations.scopes import (
     AGENT_SCOPES,
     agent_folder,
     agent_scope,

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from ..memory.format.statements import shorten
 from ..memory.run import Run
-from ..memory.statements import shorten
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings.schema import Settings
+from .drivers.one_call import ask
 from .helper import Limits
-from .one_call import ask
 
 SECONDS = 15
 REPLY_TOKENS = 4096

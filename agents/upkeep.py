@@ -3,11 +3,11 @@
 import time
 from contextlib import suppress
 
-from ..memory import retention
 from ..memory.cards.captured import Captured
 from ..memory.external import record_external
 from ..memory.run import Run
-from ..memory.seen import FILE as SEEN
+from ..memory.state import retention
+from ..memory.state.seen import FILE as SEEN
 from ..memory.store import Memory
 from ..settings import places
 from ..settings.errors import DreamwardError

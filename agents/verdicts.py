@@ -8,7 +8,7 @@ from .workspace import Project
 
 
 def judge_of(project: Project, memory: Path, shell: str) -> Callable[[str], Verdict]:
-    from ..policies.commands import CommandPolicy  # bashlex builds its tables when it is imported
+    from ..policies.shell.commands import CommandPolicy  # bashlex builds its tables when it is imported
 
     settings = project.settings
     if shell == "pwsh" or not settings.shell:

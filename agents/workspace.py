@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..memory.location import Location, checkout_of, locate, main_root
+from ..memory.locations.project import Location, checkout_of, locate, main_root
+from ..memory.okf.vault import is_vault
+from ..memory.okf.vault_project import project_name
 from ..memory.store import Memory
-from ..memory.vault import is_vault
-from ..memory.vault_project import project_name
 from ..policies.memory_folder import check_memory_folder
 from ..policies.reads import Scope
 from ..settings import places

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..agents.choice import Request, choose
-from ..jobs.backend import Backend
+from ..agents.models.choice import Request, choose
 from ..jobs.fleet.client import Fleet
-from ..jobs.homes import Homes, key_of
-from ..jobs.local import LocalQueue
+from ..jobs.users.backend import Backend
+from ..jobs.users.homes import Homes, key_of
+from ..jobs.users.local import LocalQueue
 from ..settings.errors import InputError
 from .memory import Memory, checked_model
 from .reach import OfUser

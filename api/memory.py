@@ -9,9 +9,9 @@ import anyio.to_thread
 
 from ..agents.helper import load_helper
 from ..agents.workspace import Project
-from ..jobs.inbox import as_json
+from ..jobs.users.inbox import as_json
 from ..memory.search.find import MODES
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings import places
 from ..settings.errors import InputError
 from .messages import Messages, turns_of

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..agents.workspace import Workspace, open_workspace
-from ..jobs import operations
-from ..jobs.backend import Backend
-from ..jobs.lenders import lend
-from ..jobs.local import LocalQueue
-from ..jobs.spans import trace_runs
-from ..jobs.waits import in_own_thread
+from ..jobs.users import operations
+from ..jobs.users.backend import Backend
+from ..jobs.users.lenders import lend
+from ..jobs.users.local import LocalQueue
+from ..jobs.users.spans import trace_runs
+from ..jobs.users.waits import in_own_thread
 from ..settings.errors import InputError
 from ..settings.layers import configured_language
 from ..settings.messages import speaking

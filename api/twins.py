@@ -4,7 +4,7 @@ from collections.abc import Callable, Coroutine
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from ..jobs.waits import blocking
+from ..jobs.users.waits import blocking
 
 Owner = TypeVar("Owner")
 Given = ParamSpec("Given")

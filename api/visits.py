@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 import anyio
 
-from ..jobs.backend import Backend
+from ..jobs.users.backend import Backend
 
 _under_way: WeakSet["Visit"] = WeakSet()
 _lock = threading.Lock()

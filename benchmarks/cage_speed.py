@@ -12,11 +12,11 @@ from statistics import median
 import anyio
 from measure import PROGRAM, ROOT, cost_of, report
 
-from dreamward.policies.commands import CommandPolicy
 from dreamward.policies.reads import Scope
-from dreamward.sandbox.job import Job
-from dreamward.sandbox.process import run_job
-from dreamward.sandbox.wall import find_program, kernel_wall
+from dreamward.policies.shell.commands import CommandPolicy
+from dreamward.sandbox.kernel.job import Job
+from dreamward.sandbox.kernel.process import run_job
+from dreamward.sandbox.kernel.wall import find_program, kernel_wall
 from dreamward.settings.schema import Settings
 
 ROUNDS = 25

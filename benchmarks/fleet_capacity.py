@@ -18,7 +18,7 @@ from measure import ROOT, report
 
 sys.path.insert(0, str(ROOT / "tests"))
 from dreamward.jobs.fleet import link
-from dreamward.jobs.homes import key_of
+from dreamward.jobs.users.homes import key_of
 from support.temporal import Cluster, Scribe, drained, saved, tell, wishes
 
 TURNS, RECALLS = 3, 5

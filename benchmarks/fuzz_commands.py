@@ -13,9 +13,9 @@ from pathlib import Path
 
 from measure import ROOT, report
 
-from dreamward.policies.commands import CommandPolicy
-from dreamward.policies.programs import RULES
 from dreamward.policies.reads import Scope
+from dreamward.policies.shell.commands import CommandPolicy
+from dreamward.policies.shell.programs import RULES
 from dreamward.policies.verdict import Verdict
 from dreamward.settings.schema import Settings
 

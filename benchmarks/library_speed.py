@@ -21,7 +21,7 @@ from pydantic_ai import Agent, ModelMessage, ModelResponse, TextPart
 from pydantic_ai.models.function import AgentInfo, FunctionModel
 
 import dreamward
-from dreamward.jobs.homes import Homes, key_of
+from dreamward.jobs.users.homes import Homes, key_of
 
 REPLIES, JOBS, FEW = 200, 60, 100
 PROMPT = "Which port does the service number 7 listen on? I have to open it in the firewall before tomorrow's release."

@@ -7,14 +7,14 @@ from pathlib import Path
 from unittest import mock
 
 from dreamward.agents.contexts.editor import Editor
-from dreamward.agents.editing import pin
 from dreamward.agents.journal.keeper import Keeper
+from dreamward.agents.models.spend import Spend
+from dreamward.agents.person.editing import pin
 from dreamward.agents.scopes import personal_location, workspace_at
-from dreamward.agents.spend import Spend
 from dreamward.agents.workspace import Workspace, open_workspace
 from dreamward.memory.cards.operations import Operation
+from dreamward.memory.format.topic import compose
 from dreamward.memory.run import Run
-from dreamward.memory.topic import compose
 from dreamward.policies.verdict import Denied
 from dreamward.settings.messages import language, say
 
@@ -102,5 +102,5 @@ def build(project: Path) -> None:
     with Spend() as spend:
         for day in (date.today() - timedelta(back) for back in range(30)):
             requests = chance.randint(60, 330) if day.weekday() < 5 else chance.randint(20, 70)
-            with mock.patch("dreamward.agents.spend._today", day.isoformat):
+            with mock.patch("dreamward.agents.models.spend._today", day.isoformat):
                 spend._add(requests, requests * 1531, requests * 0.0019)

@@ -18,9 +18,9 @@ from statistics import median
 
 from measure import PROGRAM, report
 
+from dreamward.memory.format.topic import compose
 from dreamward.memory.search.find import MODES, refresh, search
 from dreamward.memory.store import Memory
-from dreamward.memory.topic import compose
 
 COUNT, ROUNDS = 5000, 21
 TARGETS = {"semantic": 0.2, "deep": 1.0}

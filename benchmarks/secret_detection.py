@@ -13,7 +13,7 @@ from pathlib import Path
 
 from secret_cases import TEMPLATES, cases
 
-from dreamward.policies.secrets import check_no_new_secret, find_secrets, redact, scanner_name
+from dreamward.policies.secrets.filter import check_no_new_secret, find_secrets, redact, scanner_name
 from dreamward.policies.verdict import Denied
 
 SUFFIXES = {".js", ".json", ".md", ".py", ".rst", ".txt"}

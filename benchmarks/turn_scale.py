@@ -21,7 +21,7 @@ from hook_speed import ends_by_itself
 from measure import PROGRAM, ROOT, Cost, cost_of, report
 
 from dreamward.jobs import spool
-from dreamward.memory import consolidate_lock
+from dreamward.memory.locks import claude_code as consolidate_lock
 from dreamward.memory.run import Change, Run
 from dreamward.memory.store import Memory
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from ..agents.choice import Request, choose, paused, writing_off
+from ..agents.models.choice import Request, choose, paused, writing_off
 from ..agents.pauses import Pauses
 from ..jobs import backfill as past
 from ..jobs.fleet.layout import Shard, require_extra
@@ -17,7 +17,7 @@ from ..jobs.queue import Queue
 from ..jobs.waiting import wait as wait_for_jobs
 from ..jobs.worker import work_all
 from ..memory.run import Run
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings.errors import DreamwardError, InputError
 from ..settings.layers import read_layer
 from ..settings.messages import say
@@ -62,7 +62,7 @@ def _serve_shard(
 ) -> None:
     require_extra()
     from ..jobs.fleet.worker import serve
-    from ..jobs.homes import Homes
+    from ..jobs.users.homes import Homes
 
     if not root.strip() or where.memory_dir:
         raise InputError("fleet.needs_root")

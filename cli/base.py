@@ -12,7 +12,7 @@ import click
 from ..agents.scopes import SCOPES, holder_of, locate_scope, workspace_at
 from ..agents.workspace import Project, Workspace
 from ..memory.external import forgetting
-from ..memory.location import Location
+from ..memory.locations.project import Location
 from ..settings.errors import InputError
 from ..settings.messages import say
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from ..agents import by_hand
-from ..memory.topic import TYPES
+from ..agents.person import by_hand
+from ..memory.format.topic import TYPES
 from ..settings.errors import InputError
 from ..settings.messages import say
 from .base import Where, command

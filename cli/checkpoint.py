@@ -6,7 +6,7 @@ import click
 
 from ..agents.checkpoints.digest import digest_transcript
 from ..agents.checkpoints.filing import most_telling
-from ..agents.choice import Request
+from ..agents.models.choice import Request
 from ..settings.messages import say
 from .base import Where, command
 from .helpers import model_options

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from ..agents.choice import Request, choose
+from ..agents.models.choice import Request, choose
 from ..settings import places
 from ..settings.edit import set_option, unset_option
 from ..settings.errors import InputError

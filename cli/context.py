@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from ..agents.choice import paused
+from ..agents.models.choice import paused
+from ..hosts.events.ongoing import room_in
+from ..hosts.events.outlook import outlook_of
+from ..hosts.events.prompt import KEPT_FOR_RECALL, recall
+from ..hosts.events.session import Session
 from ..hosts.hook import HOSTS
-from ..hosts.ongoing import room_in
-from ..hosts.outlook import outlook_of
-from ..hosts.prompt import KEPT_FOR_RECALL, recall
-from ..hosts.session import Session
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings import places
 from ..settings.edit import add_to_option
 from ..settings.environment import is_disabled

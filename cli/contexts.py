@@ -9,12 +9,12 @@ import click
 from ..agents.contexts.conversations import captured_count, conversations, read_contexts
 from ..agents.contexts.editor import Editor
 from ..agents.contexts.maintenance import maintain
-from ..agents.hearing import new_turns
+from ..agents.extraction.hearing import new_turns
 from ..agents.occasion import Occasion
-from ..hosts.contexts import described, latest_conversation, latest_source, log_of
+from ..hosts.events.contexts import described, latest_conversation, latest_source, log_of
 from ..memory.cards.card import CONTEXTS, SECTIONS, SINGLE
 from ..memory.cards.operations import Operation, Verb
-from ..memory.scopes import conversation_folder
+from ..memory.locations.scopes import conversation_folder
 from ..policies.verdict import Denied
 from ..settings.errors import DreamwardError, InputError
 from ..settings.messages import say

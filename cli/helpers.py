@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from ..agents.choice import Request
 from ..agents.custom import run_helper
 from ..agents.dream import dream as run_dream
-from ..agents.extract import extract as run_extract
+from ..agents.extraction.extract import extract as run_extract
+from ..agents.models.choice import Request
 from .base import Function, Where, command
 from .output import finish
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from ..agents import import_whole
+from ..agents.imports import whole as import_whole
 from ..jobs.looking import held_elsewhere
 from ..memory import history
+from ..memory.format.statements import shorten
 from ..memory.run import Run
-from ..memory.statements import shorten
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings.errors import DreamwardError
 from ..settings.messages import say
 from .base import Where, command

@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from ..agents import sharing
-from ..agents.import_whole import as_one_run
-from ..agents.importing import Imported, import_memories, report
+from ..agents.imports.imported import Imported
+from ..agents.imports.importing import import_memories, report
+from ..agents.imports.whole import as_one_run
+from ..agents.person import sharing
 from ..memory.bring import Tally
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings.errors import InputError
 from ..settings.messages import say
 from .base import Where, command

@@ -4,12 +4,12 @@ from contextlib import suppress
 
 import click
 
-from ..agents.choice import EMBEDDED, Request, choose
+from ..agents.models.choice import EMBEDDED, Request, choose
 from ..agents.workspace import Project
 from ..hosts.hook import HOSTS
 from ..hosts.installers import INSTALLERS
 from ..hosts.setup import Plan, plan_install, plan_uninstall
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings.edit import check_option
 from ..settings.errors import DreamwardError, InputError
 from ..settings.messages import say

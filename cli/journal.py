@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..memory.run import Run
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings.errors import InputError
 from ..settings.messages import say
 from .base import Group, Where, command

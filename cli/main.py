@@ -9,8 +9,8 @@ from keyword import iskeyword
 
 import click
 
-from ..jobs.news import as_known
-from ..policies.secrets import redact
+from ..jobs.reports.news import as_known
+from ..policies.secrets.filter import redact
 from ..settings.environment import restart_in_utf8
 from ..settings.errors import DreamwardError
 from ..settings.layers import configured_language

@@ -9,11 +9,11 @@ from datetime import datetime
 
 import click
 
-from ..jobs.news import headline
-from ..memory.lines import bare_lines
+from ..jobs.reports.news import headline
+from ..memory.format.lines import bare_lines
+from ..memory.format.statements import shorten, statements_of
 from ..memory.run import Change, Run
-from ..memory.statements import shorten, statements_of
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..policies.writes import kind_of
 from ..settings.messages import say
 

@@ -16,10 +16,10 @@ from ..memory.draft import Draft
 from ..memory.folder import Snapshot, read_folder
 from ..memory.run import Run
 from ..policies.injection import find_instructions
-from ..policies.secrets import find_secrets, redact
+from ..policies.secrets.filter import find_secrets, redact
 from ..policies.verdict import Denied, Verdict
+from ..sandbox.kernel.wall import host_shell
 from ..sandbox.memory_tools import MemoryTools
-from ..sandbox.wall import host_shell
 from ..settings.errors import InputError
 from ..settings.messages import say
 from .base import Group, Where, command

@@ -6,9 +6,9 @@ import click
 
 from ..hosts.doctor import examine
 from ..hosts.installers import INSTALLERS, faults_of_installed
-from ..jobs.status import Status, status_of
-from ..memory.projects import Projects
-from ..policies.secrets import redact
+from ..jobs.reports.status import Status, status_of
+from ..memory.locations.registry import Projects
+from ..policies.secrets.filter import redact
 from ..settings.messages import say
 from .base import Where, command
 from .output import line, print_json, print_notes

@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from ..agents.choice import EMBEDDED, Request, choose, paused, switched_off, writing_off
-from ..agents.extract import CURSOR
+from ..agents.extraction.extract import CURSOR
+from ..agents.models.choice import EMBEDDED, Request, choose, paused, switched_off, writing_off
+from ..agents.models.spend import Spend
 from ..agents.permissions import protection
-from ..agents.spend import Spend
 from ..agents.workspace import Workspace, open_workspace
 from ..jobs import spool
 from ..jobs.queue import Queue
@@ -136,7 +136,7 @@ def _model(workspace: Workspace) -> Findings:
         if model == EMBEDDED:
             yield "note", say("install.embedded")
             continue
-        from ..agents.models import build_model  # this imports pydantic-ai, which takes a second
+        from ..agents.models.named import build_model  # this imports pydantic-ai, which takes a second
 
         build_model(model, settings)
         with Spend() as spend:

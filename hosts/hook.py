@@ -10,7 +10,7 @@ import sys
 from ..jobs.launch import announce
 from ..jobs.spool import reply_mark
 from ..settings.environment import is_disabled, restart_in_utf8
-from .ongoing import compact_at, joined, outlook_for, pin
+from .events.ongoing import compact_at, joined, outlook_for, pin
 
 HOSTS = ("claude-code", "codex", "dsh", "pi")
 PROBE = "DreamwardProbe"
@@ -35,7 +35,7 @@ def _respond(host: str) -> dict[str, object]:
             sent = stream.read()
         return {} if os.environ.get("DREAMWARD_WORKER") else _handle(host, *_payload(sent))
     except Exception as error:
-        from .trouble import explained
+        from .events.trouble import explained
 
         os.write(2, (message := explained(error)).encode(errors="replace") + b"\n")
         return {"systemMessage": message}
@@ -61,14 +61,14 @@ def _handle(host: str, payload: dict[str, str], arguments: dict[str, object]) ->
         from ..transcripts.commands import OUR_COMMAND
 
         if command := OUR_COMMAND.match(payload["prompt"].strip()):
-            from .commands import obey
+            from .events.commands import obey
 
             if answer := obey(host, payload, command):
                 return answer
     if name == "DreamwardTools":
         return {"tools": outlook_for(payload)["tools"]}
     if name == "DreamwardTool":
-        from .guard import run_tool
+        from .events.guard import run_tool
 
         return run_tool(host, payload, arguments)
     if is_disabled():
@@ -76,30 +76,30 @@ def _handle(host: str, payload: dict[str, str], arguments: dict[str, object]) ->
     if name == "DreamwardCompaction":
         return {"percent": compact_at(payload)}
     if name == "UserPromptSubmit":
-        from .prompt import add_to_prompt
+        from .events.prompt import add_to_prompt
 
         # A plugin takes our commands itself, and sends any other prompt as `text`, as it may be the host's own.
         payload = {"prompt": payload.get("text", "")} | payload
         return _with_checkpoint(add_to_prompt(host, payload), payload, "idle")
     if name == "PostToolUse":
-        from .moments import is_commit
-        from .touch import after_tool
+        from .events.moments import is_commit
+        from .events.touch import after_tool
 
         trigger = "commit" * is_commit(arguments)
         if trigger and outlook_for(payload)["checkpoints"].get("by") == "helper":
             announce(payload["cwd"], _event("commit", host, payload))
         return _with_checkpoint(after_tool(host, payload, arguments), payload, trigger)
     if name == "PreToolUse":
-        from .guard import before_tool
+        from .events.guard import before_tool
 
         return before_tool(host, payload)
     try:
         if name == "SessionStart":
-            from .session import greet
+            from .events.session import greet
 
             return _with_checkpoint(greet(host, payload), payload, "compaction" * (payload.get("source") == "compact"))
         if name == "PreCompact" and outlook_for(payload)["journal"] and not payload.get("agent_id"):
-            from .moments import hand_off
+            from .events.moments import hand_off
 
             hand_off(host, payload)
         return {}
@@ -111,7 +111,7 @@ def _handle(host: str, payload: dict[str, str], arguments: dict[str, object]) ->
 def _with_checkpoint(answer: dict[str, object], payload: dict[str, str], trigger: str) -> dict[str, object]:
     if not (outlook := outlook_for(payload))["checkpoints"]:
         return answer
-    from .moments import checkpoint_prompt
+    from .events.moments import checkpoint_prompt
 
     return joined(answer, payload["hook_event_name"], checkpoint_prompt(outlook, payload, trigger))
 
@@ -133,7 +133,7 @@ def _event(kind: str, host: str, payload: dict[str, str]) -> dict[str, object]:
 
 def _refusal(message: str, **values: object) -> Exception:
     from ..settings.errors import InputError
-    from .trouble import speak_their_language
+    from .events.trouble import speak_their_language
 
     speak_their_language()
     return InputError(message, **values)

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from ..agents.workspace import Workspace
 from ..memory.folder import read_folder
-from ..memory.index import not_loaded
-from ..memory.lines import split_lines
+from ..memory.format.index import not_loaded
+from ..memory.format.lines import split_lines
 from ..recall.instructions import Instructions
 from ..recall.markdown import paths_of
 from ..recall.native import Native
 from ..recall.parts import Part
 from ..recall.reading import Reader
 from ..recall.sources import Source
-from .outlook import shelves_of
-from .session import Session
+from .events.outlook import shelves_of
+from .events.session import Session
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from ..agents.workspace import Project
-from .guard import caller_of
+from .events.guard import caller_of
 from .tools.call import call_tool, tool_specs
 
 

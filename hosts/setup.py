@@ -5,9 +5,9 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..agents.by_hand import bring_along
+from ..agents.person.by_hand import bring_along
 from ..agents.workspace import Project, open_workspace
-from ..memory.projects import Projects
+from ..memory.locations.registry import Projects
 from ..memory.run import Change
 from ..settings import places
 from ..settings.edit import set_option

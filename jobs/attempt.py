@@ -7,15 +7,15 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from ..agents.workspace import open_workspace
 from ..memory.run import Run
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings.errors import DreamwardError
 from .conversation import extract_job
 from .dreams import dream_job, queue_dream_if_due
 from .duties import duty_job
 from .job import STRIKES, Job
 from .looking import LOOK
-from .news import as_known
 from .queue import Queue
+from .reports.news import as_known
 from .watching import watched
 
 

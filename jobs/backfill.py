@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..agents.choice import EMBEDDED, Choice
-from ..agents.extract import CURSOR, passes_gate
-from ..agents.hearing import new_turns
+from ..agents.extraction.extract import CURSOR, passes_gate
+from ..agents.extraction.hearing import new_turns
+from ..agents.models.choice import EMBEDDED, Choice
 from ..agents.workspace import Project, Workspace
 from ..memory.run import Run
 from ..settings.errors import InputError

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..agents.choice import Choice
 from ..agents.dream import digest
-from ..agents.extract import CURSOR, extract_turns
-from ..agents.routing import routed
+from ..agents.extraction.extract import CURSOR, extract_turns
+from ..agents.extraction.routing import routed
+from ..agents.models.choice import Choice
 from ..agents.upkeep import SAID
 from ..agents.workspace import Workspace
 from ..memory.folder import Snapshot

@@ -2,8 +2,8 @@
 
 import os
 
-from ..agents.choice import Request, choose, paused, writing_off
-from ..agents.extract import CURSOR
+from ..agents.extraction.extract import CURSOR
+from ..agents.models.choice import Request, choose, paused, writing_off
 from ..agents.workspace import Workspace
 from ..memory.run import Run
 from ..settings.errors import InputError

@@ -4,12 +4,12 @@ import threading
 import time
 from contextvars import copy_context
 
-from ..agents.choice import Request
 from ..agents.dream import dream
+from ..agents.models.choice import Request
 from ..agents.scopes import workspace_at
 from ..agents.workspace import Workspace
 from ..memory.run import Run
-from .news import as_known
+from .reports.news import as_known
 
 
 class Dreaming:

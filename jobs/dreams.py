@@ -3,10 +3,10 @@
 import time
 from contextlib import suppress
 
-from ..agents.choice import Request, paused, writing_off
 from ..agents.dream import dream
+from ..agents.models.choice import Request, paused, writing_off
 from ..agents.workspace import Workspace
-from ..memory import consolidate_lock
+from ..memory.locks import claude_code as consolidate_lock
 from ..memory.run import Run
 from .job import STRIKES, Job
 from .queue import Queue

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 
-from ..agents.choice import paused, writing_off
+from ..agents.models.choice import paused, writing_off
 from ..agents.occasion import Occasion
 from ..agents.workspace import Workspace
 from ..memory.run import Run

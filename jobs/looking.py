@@ -5,7 +5,7 @@ import time
 from ..agents.scopes import other_memories
 from ..agents.workspace import Workspace
 from ..memory.external import DROPPED_MUCH
-from ..memory.review import WINDOW
+from ..memory.review.holds import WINDOW
 from ..memory.store import Memory
 from ..settings.messages import say
 from .queue import Queue

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from ..memory.database import Database
+from ..memory.state.database import Database
 from ..settings.messages import say
 from .job import Job
 

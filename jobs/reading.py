@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from ..agents.hearing import new_turns
+from ..agents.extraction.hearing import new_turns
 from ..agents.workspace import Workspace
 from ..settings.errors import InputError
 from ..transcripts.read import Transcript

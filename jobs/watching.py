@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 
-from ..agents.choice import memory_off, paused
+from ..agents.models.choice import memory_off, paused
 from ..agents.scopes import other_memories
 from ..agents.workspace import Workspace
 from ..memory.external import HELPER, record_external
@@ -12,7 +12,7 @@ from ..memory.run import Run
 from ..memory.search.find import refresh
 from ..memory.store import Memory
 from ..settings.errors import DreamwardError
-from .news import as_known
+from .reports.news import as_known
 
 
 @contextmanager

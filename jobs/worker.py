@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from ..agents.workspace import Project
-from ..memory.lease import lease
+from ..memory.locks.lease import lease
 from ..settings.layers import configured_language
 from ..settings.messages import use_language
 from .intake import take_in

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..policies.secrets import find_secrets
+from ..policies.secrets.filter import find_secrets
 from ..policies.verdict import Denied
 from ..policies.writes import kind_of
 from ..settings.messages import say
 from .draft import Draft
 from .folder import Snapshot, read_folder
-from .index import Indexes
-from .lines import bare_lines, join_like, plain
-from .links import entry_of, same_name
-from .receipts import Arrivals
+from .format.index import Indexes
+from .format.lines import bare_lines, join_like, plain
+from .format.links import entry_of, same_name
+from .state.receipts import Arrivals
 
 
 @dataclass

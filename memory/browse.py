@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..policies.writes import kind_of
 from .folder import Snapshot
-from .links import same_name
+from .format.links import same_name
+from .format.statements import summary
+from .format.topic import parse
 from .search.find import search
-from .statements import summary
 from .store import Memory
-from .topic import parse
 
 MOST_HITS = 300
 

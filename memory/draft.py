@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from ..policies.verdict import Denied
 from ..policies.writes import check_helper_deletes, check_new_name, check_text, kind_of, memory_path
 from .folder import Snapshot
-from .index import keep_in_step, lines_by_link
-from .lines import conform
-from .links import same_name
-from .okf import check_change
-from .refusals import Refusals
+from .format.index import keep_in_step, lines_by_link
+from .format.lines import conform
+from .format.links import same_name
+from .format.topic import parse
+from .okf.entry import check_change
+from .review.refusals import Refusals
 from .run import Change, Run
-from .topic import parse
 
 
 @dataclass

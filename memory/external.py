@@ -7,14 +7,14 @@ whatever else differs is somebody else's work.
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from ..policies.secrets import find_secrets, redact
+from ..policies.secrets.filter import find_secrets, redact
 from ..settings.messages import say
 from .folder import Snapshot
-from .losses import find_losses
-from .okf import is_generated
-from .review import drop_limit
+from .okf.entry import is_generated
+from .review.holds import drop_limit
+from .review.losses import find_losses
 from .run import Change, Run
-from .seen import FILE, Seen
+from .state.seen import FILE, Seen
 from .store import Memory
 
 HELPER = "external"

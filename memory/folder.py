@@ -12,7 +12,7 @@ from ..settings.environment import is_spelt_in_utf8
 from ..settings.errors import DreamwardError
 from ..settings.files import DEEPEST, MOST_BYTES, UnfitError, decoded
 from ..settings.messages import say
-from .place import Place, place_of
+from .commit.place import Place, place_of
 from .search.listing import Stamp, is_settled
 
 MAX_READ = MOST_BYTES

@@ -1,13 +1,13 @@
 """What the person should know about a folder's files, though nothing needs to stop for it."""
 
-from ..policies.secrets import find_secrets, redact
+from ..policies.secrets.filter import find_secrets, redact
 from ..policies.writes import kind_of
 from ..settings.messages import say
 from .folder import Snapshot
-from .index import not_loaded
-from .links import links_in
-from .statements import shorten
-from .topic import parse
+from .format.index import not_loaded
+from .format.links import links_in
+from .format.statements import shorten
+from .format.topic import parse
 
 MAX_NAMED = 20
 

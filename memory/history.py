@@ -5,15 +5,15 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..policies.verdict import Denied
 from ..policies.writes import memory_path
 from ..settings.errors import DreamwardError, InputError
 from ..settings.messages import say
 from .draft import Draft
 from .folder import Snapshot
-from .retention import EXPIRED, follow_quotes
 from .run import Run
+from .state.retention import EXPIRED, follow_quotes
 from .store import Memory
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..policies.writes import kind_of
 from ..settings.messages import say
 from .folder import Snapshot
-from .index import MAX_BYTES, MAX_LINES, not_loaded
-from .lines import split_lines
-from .topic import parse
+from .format.index import MAX_BYTES, MAX_LINES, not_loaded
+from .format.lines import split_lines
+from .format.topic import parse
 
 RECALLED_LINES = 200
 RECALLED_BYTES = 4096

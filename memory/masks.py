@@ -4,10 +4,10 @@ import hashlib
 import re
 import secrets
 
-from ..policies.secrets import find_secrets
+from ..policies.secrets.filter import find_secrets
 from ..policies.verdict import Denied
 from ..policies.writes import check_secrets_stay_hidden
-from .lines import plain
+from .format.lines import plain
 
 _KEY = secrets.token_bytes(16)
 """Without a key, a short password could be guessed from its marker."""

@@ -11,24 +11,24 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..policies.writes import kind_of
 from ..settings import places
 from ..settings.errors import CappedError, DreamwardError
 from ..settings.messages import say
-from . import disk
-from .consolidate_lock import ConsolidateLock
-from .database import DamagedError, state_folder
+from .commit import disk
+from .commit.intent import Intent
+from .commit.landing import Landing, alive, resolve
 from .draft import Draft
 from .folder import Known, Snapshot, read_folder
+from .format.lines import LineConflictError, replay
 from .health import index_overflow
-from .intent import Intent
-from .landing import Landing, alive, resolve
-from .ledger import Ledger
-from .lines import LineConflictError, replay
-from .refusals import Refusals
-from .review import review
+from .locks.claude_code import ConsolidateLock
+from .review.holds import review
+from .review.refusals import Refusals
 from .run import Change, Run, Status
+from .state.database import DamagedError, state_folder
+from .state.ledger import Ledger
 
 TRIES = 3
 LOCK_SECONDS = 60

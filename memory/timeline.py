@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..policies.writes import kind_of
-from .ledger import Ledger
+from .format.statements import statements_of
 from .run import Run
-from .statements import statements_of
+from .state.ledger import Ledger
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ..settings import places
 from ..settings.schema import Settings
-from .ignores import Ignores
-from .repository import git_folders
+from .checkout.ignores import Ignores
+from .checkout.repository import git_folders
 from .verdict import Denied
 from .wildcards import Patterns, git_patterns
 from .writes import fold

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..settings.messages import say
-from .plan import Plan
+from .shell.plan import Plan
 
 
 @dataclass(frozen=True)

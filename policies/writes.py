@@ -12,7 +12,7 @@ from typing import Literal
 
 from ..settings.environment import is_spelt_in_utf8
 from ..settings.files import DEEPEST
-from .secrets import check_no_new_secret, find_secrets
+from .secrets.filter import check_no_new_secret, find_secrets
 from .verdict import Denied
 
 INDEX = "MEMORY.md"

@@ -57,8 +57,8 @@ def _whole(entry: Entry) -> Recalled:
 
 
 def _one_entry(journal: Entry, prompt: str) -> Recalled:
+    from ..memory.format.stamps import STAMP
     from ..memory.search.passages import LENGTH, nearest, snippet
-    from ..memory.stamps import STAMP
 
     entries = re.sub(STAMP, lambda stamp: f"\0{stamp[0]}", journal.body).split("\0")
     text = nearest([entry.strip() for entry in entries if entry.strip()], prompt[:1000])

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..memory.folder import read_folder
-from ..memory.scopes import listed_agents
-from ..policies.repository import git_folders
+from ..memory.locations.scopes import listed_agents
+from ..policies.checkout.repository import git_folders
 from ..settings import places
 from ..settings.errors import DreamwardError
 from ..settings.messages import say

@@ -6,7 +6,7 @@ from itertools import groupby
 from ..memory.cards.card import SECTIONS, SINGLE, Card
 from ..memory.cards.contexts import ACTIVE, Contexts, Pending, contexts_in
 from ..memory.folder import read_folder
-from ..memory.scopes import conversation_folder
+from ..memory.locations.scopes import conversation_folder
 from ..settings.messages import say
 from ..settings.schema import Settings
 from .parts import Living, Part, Section, harmless

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from ..memory.folder import Snapshot
+from ..memory.format.index import loaded_lines
+from ..memory.format.lines import bare_lines
+from ..memory.format.links import entry_of
 from ..memory.health import index_overflow
-from ..memory.index import loaded_lines
-from ..memory.lines import bare_lines
-from ..memory.links import entry_of
 from ..settings.messages import say
 from .parts import Part, Section, digest_of, harmless
 from .text import inert

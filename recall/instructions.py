@@ -9,7 +9,7 @@ from pathlib import Path
 from wcmatch import glob
 from wcmatch._wcparse import PatternLimitException
 
-from ..memory.topic import parse
+from ..memory.format.topic import parse
 from ..settings import places
 from ..settings.files import UnfitError
 from ..settings.foreign import claude_codes_settings

@@ -6,7 +6,7 @@ from functools import cache
 
 from markdown_it import MarkdownIt
 
-from ..memory.topic import Field, parse
+from ..memory.format.topic import Field, parse
 from ..settings.files import UnfitError, load_yaml
 
 PATHS_CHARACTERS = 20_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..memory.location import checkout_of, claude_codes_folder, main_root
+from ..memory.locations.project import checkout_of, claude_codes_folder, main_root
 from ..settings import places
 from ..settings.errors import InputError
 from ..settings.foreign import claude_codes_settings, read_json, read_toml

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings.messages import say
 from .text import inert, seen, size_of
 

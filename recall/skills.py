@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..memory.statements import shorten, summary
-from ..memory.topic import Topic, parse
+from ..memory.format.statements import shorten, summary
+from ..memory.format.topic import Topic, parse
 from ..settings import places
 from ..settings.messages import say
 from .native import Native

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..memory.location import main_root
+from ..memory.locations.project import main_root
 from ..settings import places
 from ..settings.schema import Settings
 from .native import Native

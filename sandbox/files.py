@@ -11,8 +11,8 @@ from pathlib import Path
 import regex
 
 from ..policies.reads import Scope
-from ..policies.searches import expand_braces
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
+from ..policies.shell.searches import expand_braces
 from ..policies.verdict import Denied
 from ..settings.messages import say
 

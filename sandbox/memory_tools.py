@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..memory.draft import Draft
-from ..memory.index import hook_of
-from ..memory.lines import plain
-from ..memory.similar import nearest_files
-from ..memory.statements import shorten
-from ..memory.topic import carry_fields, parse, quote_risky_values
+from ..memory.format.index import hook_of
+from ..memory.format.lines import plain
+from ..memory.format.statements import shorten
+from ..memory.format.topic import carry_fields, parse, quote_risky_values
+from ..memory.likeness.similar import nearest_files
 from ..policies.quotes import find_quote
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..policies.verdict import Denied
 from ..policies.writes import check_helper_text, check_secrets_stay_hidden, is_blank, kind_of
 from ..settings.messages import say

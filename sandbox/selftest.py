@@ -20,9 +20,9 @@ from ..memory.run import Run
 from ..policies.reads import Scope
 from ..settings.messages import say
 from ..settings.schema import Settings
-from .job import Job, Wall
+from .kernel.job import Job, Wall
+from .kernel.wall import find_program, kernel_wall
 from .tools import TOOLS, Toolbox, withdrawn_tools
-from .wall import find_program, kernel_wall
 
 # It opens a socket, and connects it to nothing.
 _SOCKET = "socket(S, 2, 2, 0) and print qq(opened)"

@@ -15,18 +15,18 @@ import anyio
 import anyio.lowlevel
 
 from ..memory.draft import Draft
-from ..policies.commands import CommandPolicy
-from ..policies.plan import Operand, Stage, Step
-from ..policies.programs import RULES
-from ..policies.searches import GLOBS, MAX_FILES, files_to_search, searched_folders
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
+from ..policies.shell.commands import CommandPolicy
+from ..policies.shell.plan import Operand, Stage, Step
+from ..policies.shell.programs import RULES
+from ..policies.shell.searches import GLOBS, MAX_FILES, files_to_search, searched_folders
 from ..policies.verdict import Denied
 from ..settings.messages import say
 from .files import Files
-from .git import run_git
-from .job import Job, Wall
-from .process import MAX_OUTPUT, Result, run_job
-from .wall import find_program
+from .git.run import run_git
+from .kernel.job import Job, Wall
+from .kernel.process import MAX_OUTPUT, Result, run_job
+from .kernel.wall import find_program
 
 MAX_BINARY = 64 * 1024
 """Binary data is slow to scan for secrets."""

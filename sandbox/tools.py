@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..memory.draft import Draft
-from ..memory.statements import shorten
+from ..memory.format.statements import shorten
 from ..policies.reads import Scope
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..policies.verdict import Denied
 from ..settings.messages import say
 from ..settings.schema import Settings
 from .files import Files
+from .kernel.wall import shell_wall
 from .memory_tools import MemoryTools, Said
-from .wall import shell_wall
 
 if TYPE_CHECKING:
     from .shell import Shell
@@ -98,7 +98,7 @@ class Toolbox:
     async def _run(self, command: str) -> str:
         if self._shell is None:
             # bashlex builds its tables when it is imported, which a run without commands should not pay for.
-            from ..policies.commands import CommandPolicy
+            from ..policies.shell.commands import CommandPolicy
             from .shell import Shell
 
             policy = CommandPolicy(self._scope, "memory_delete" in self.offered, self._settings.deny_programs)

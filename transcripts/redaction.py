@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from .turn import Turn
 
 CALL_LENGTH = 160

@@ -15,8 +15,8 @@ from starlette.staticfiles import StaticFiles
 
 from ..agents.scopes import workspace_at
 from ..agents.workspace import Project
-from ..jobs.news import as_known
-from ..jobs.overview import all_scopes
+from ..jobs.reports.news import as_known
+from ..jobs.reports.overview import all_scopes
 from ..policies.verdict import Denied
 from ..settings.errors import DreamwardError, InputError
 from ..settings.layers import configured_language

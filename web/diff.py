@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 
 from markupsafe import Markup, escape
 
-from ..memory.lines import bare_lines
-from ..memory.topic import parse
-from ..policies.secrets import redact
+from ..memory.format.lines import bare_lines
+from ..memory.format.topic import parse
+from ..policies.secrets.filter import redact
 from .text import unhidden
 
 CONTEXT = 2

@@ -9,7 +9,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from ..memory.links import WIKI_LINK, links_in
+from ..memory.format.links import WIKI_LINK, links_in
 from .text import unhidden
 
 _WEB = re.compile(r"(?i)https?://[^/\\]|mailto:")

@@ -6,10 +6,10 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from ..jobs.overview import MANY, moments
-from ..memory.projects import Projects
+from ..jobs.reports.overview import MANY, moments
+from ..memory.locations.registry import Projects
 from ..memory.run import Run
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..policies.writes import kind_of
 from ..settings.messages import language, say
 from . import text

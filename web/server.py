@@ -6,7 +6,7 @@ from pathlib import Path
 
 import uvicorn
 
-from ..memory.location import Location
+from ..memory.locations.project import Location
 from ..settings.errors import InputError
 from .app import application
 from .guard import Guard

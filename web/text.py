@@ -6,7 +6,7 @@ from datetime import date, datetime
 import regex
 from markupsafe import Markup, escape
 
-from ..policies.secrets import redact
+from ..policies.secrets.filter import redact
 from ..settings.messages import say
 
 _HIDING = regex.compile(r"(?V1)[\p{Cc}\p{Cf}\p{Cs}--[\n\t\u200c\u200d]]")

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 from ..agents.workspace import Workspace
 from ..jobs.dreaming import Dreaming
-from ..jobs.overview import MAIN, Scopes
-from ..memory.location import Location
+from ..jobs.reports.overview import MAIN, Scopes
+from ..memory.locations.project import Location
 from ..memory.run import Run
 from ..settings.errors import DreamwardError, InputError
 

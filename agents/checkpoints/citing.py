@@ -11,14 +11,14 @@ from datetime import UTC
 from typing import TYPE_CHECKING
 
 from ...memory.draft import Evidence
-from ...memory.entries import check_entry
-from ...memory.okf import DIGESTED, Entry
-from ...memory.sources import find_unsourced
-from ...memory.statements import shorten
-from ...memory.vault import canonical
+from ...memory.format.statements import shorten
+from ...memory.okf.entries import check_entry
+from ...memory.okf.entry import DIGESTED, Entry
+from ...memory.okf.vault import canonical
+from ...memory.review.sources import find_unsourced
 from ...policies.injection import find_instructions
 from ...policies.quotes import find_quote
-from ...policies.secrets import redact
+from ...policies.secrets.filter import redact
 from ...policies.verdict import Denied
 from ...recall.text import seen
 from ...settings.messages import say

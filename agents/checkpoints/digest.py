@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ...memory.okf.vault_project import check_name
 from ...memory.run import Run
-from ...memory.vault_project import check_name
-from ...policies.secrets import redact
+from ...policies.secrets.filter import redact
 from ...policies.verdict import Denied
 from ...settings.errors import DreamwardError
 from ...settings.messages import say
 from ...transcripts.turn import Turn
 from ..briefing import conversation_texts, known_statements, today, turn_batches
-from ..choice import EMBEDDED, Request, choose, paused, writing_off
-from ..hearing import new_turns
+from ..extraction.hearing import new_turns
 from ..helper import built_in
+from ..models.choice import EMBEDDED, Request, choose, paused, writing_off
 from ..occasion import Occasion
 from ..workspace import Workspace
 from .citing import Cited, cite
@@ -90,7 +90,7 @@ def _batch(shelves: Shelves, run: Run, turns: Sequence[Turn], dry_run: bool) -> 
 def _read(shelves: Shelves, run: Run, turns: Sequence[Turn]) -> Iterator[Cited]:
     import anyio
 
-    from ..one_call import ask
+    from ..drivers.one_call import ask
     from .reply import Digest
 
     settings, helper, entries = shelves.own.settings, built_in(DIGEST), standing(shelves)

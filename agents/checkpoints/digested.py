@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...memory.prose import pieces
+from ...memory.format.prose import pieces
 from ...transcripts.turn import Turn
+from ..extraction.own_saves import began
 from ..main_model import HELPER
-from ..own_saves import began
 from ..workspace import Workspace
 from .known import DIGEST, Known
 from .shelves import shelves_of

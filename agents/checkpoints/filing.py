@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from ...memory.draft import Draft
-from ...memory.naming import add_entry
-from ...memory.okf import Entry
+from ...memory.format.naming import add_entry
+from ...memory.locations.scopes import personal_folder
+from ...memory.okf.entry import Entry
 from ...memory.run import Run
-from ...memory.scopes import personal_folder
 from ...memory.store import Memory
 from ...policies.verdict import Denied
 from ...settings.messages import say
 from ...transcripts.turn import Turn
-from ..own_saves import began
+from ..extraction.own_saves import began
 from ..scopes import has_personal
 from .citing import Cited
 from .known import DIGEST, Known, added_by

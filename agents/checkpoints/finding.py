@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ...memory.entries import entries_in
-from ...memory.okf import Entry
+from ...memory.okf.entries import entries_in
+from ...memory.okf.entry import Entry
+from ...memory.okf.vault import canonical
 from ...memory.search.find import search
-from ...memory.vault import canonical
 from .shelves import Shelves
 
 RANKED = 2000

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from ...memory.bring import Tally
 from ...memory.draft import Draft
-from ...memory.entries import check_texts, entries_in
 from ...memory.folder import read_folder
-from ...memory.naming import add_entry
-from ...memory.okf import FOLDERS, Entry
-from ...memory.receipts import Arrivals
-from ...memory.vault import DATABASE, rows_of
-from ...policies.secrets import redact
+from ...memory.format.naming import add_entry
+from ...memory.okf.entries import check_texts, entries_in
+from ...memory.okf.entry import FOLDERS, Entry
+from ...memory.okf.vault import DATABASE, rows_of
+from ...memory.state.receipts import Arrivals
+from ...policies.secrets.filter import redact
 from ...policies.verdict import Denied
 from ...policies.writes import is_blank
 from ...settings.errors import DreamwardError, InputError
 from ...settings.messages import say
-from ..imported import Imported, import_into
+from ..imports.imported import Imported, import_into
 from ..workspace import Workspace
 
 ORIGIN = "imported_from"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
+from ...memory.format.statements import identity, sentences, statements_of
+from ...memory.likeness.similar import Similar
+from ...memory.likeness.words import content_words
 from ...memory.meaning.backing import Backing
 from ...memory.meaning.reading import read
-from ...memory.okf import Entry, place_in_vault
+from ...memory.okf.entry import Entry, place_in_vault
 from ...memory.run import Run
-from ...memory.similar import Similar
-from ...memory.statements import identity, sentences, statements_of
-from ...memory.words import content_words
 from ...policies.quotes import fold_text
 from ...policies.writes import kind_of
 from ..lasting.same import compare

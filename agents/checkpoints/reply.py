@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field, model_validator
 
-from ...memory.okf import DIGESTED
+from ...memory.okf.entry import DIGESTED
 
 
 class Noted(BaseModel):

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ...memory.entries import entries_in
-from ...memory.okf import Entry
+from ...memory.okf.entries import entries_in
+from ...memory.okf.entry import Entry
+from ...memory.okf.vault import DATABASE, VOCABULARY, rows_of, vocabulary_of
 from ...memory.store import Memory
-from ...memory.vault import DATABASE, VOCABULARY, rows_of, vocabulary_of
 from ..scopes import locate_scope, workspace_at
 from ..workspace import Workspace
 

@@ -4,9 +4,9 @@ import re
 import tomllib
 from pathlib import Path
 
+from ...memory.format.statements import sentences
 from ...memory.meaning.lexicon import class_of
 from ...memory.meaning.reading import Clause, read
-from ...memory.statements import sentences
 from ...policies.injection import find_instructions
 from ...policies.quotes import fold_text
 

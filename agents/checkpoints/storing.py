@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 from ...memory.draft import Draft
-from ...memory.entries import check_entry, entries_in, now
-from ...memory.naming import add_entry
-from ...memory.okf import Entry, amended, topic_text, vault_text
+from ...memory.format.naming import add_entry
+from ...memory.format.topic import carry_fields, parse
+from ...memory.okf.entries import check_entry, entries_in, now
+from ...memory.okf.entry import Entry, amended, topic_text, vault_text
+from ...memory.okf.vault import canonical
+from ...memory.okf.vault_project import check_name
 from ...memory.run import Run
-from ...memory.topic import carry_fields, parse
-from ...memory.vault import canonical
-from ...memory.vault_project import check_name
 from ...policies.verdict import Denied
 from ..main_model import as_the_model
 from .known import Known

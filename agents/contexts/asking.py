@@ -10,14 +10,14 @@ from pydantic import BaseModel
 from ...memory.cards.captured import Message
 from ...memory.cards.card import SINGLE, Card
 from ...memory.cards.operations import ITEM_SECTIONS
+from ...memory.likeness.similar import Similar
 from ...memory.run import Run
-from ...memory.similar import Similar
-from ...policies.secrets import find_secrets, redact
+from ...policies.secrets.filter import find_secrets, redact
 from ...settings.errors import DreamwardError
 from ...settings.schema import Settings
 from ..briefing import today
+from ..drivers.one_call import ask
 from ..helper import built_in
-from ..one_call import ask
 
 MOST_OPERATIONS = 24
 CARD_CHARACTERS = 48_000

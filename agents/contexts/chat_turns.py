@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ...memory.cards.captured import Captured
 from ...memory.cards.contexts import ACTIVE, contexts_in
-from ...memory.scopes import conversation_folder
+from ...memory.locations.scopes import conversation_folder
 from ...memory.store import Memory
 from ...settings.schema import Settings
 from ...transcripts.turn import Turn

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...memory.cards.captured import Captured
 from ...memory.cards.contexts import Contexts, contexts_in
-from ...memory.scopes import conversation_folder, conversation_folders
+from ...memory.locations.scopes import conversation_folder, conversation_folders
 from ...memory.store import Memory
 from ...settings.errors import InputError
 from ...settings.schema import Settings

@@ -10,18 +10,18 @@ from ...memory.cards.contexts import ACTIVE, is_passing
 from ...memory.cards.operations import Operation, check_size
 from ...memory.cards.staging import Staging
 from ...memory.draft import Draft, Evidence
+from ...memory.format.statements import shorten
+from ...memory.locations.scopes import conversation_folder
 from ...memory.run import Run
-from ...memory.scopes import conversation_folder
-from ...memory.statements import shorten
 from ...memory.store import Memory
 from ...policies.injection import find_instructions
-from ...policies.secrets import redact
+from ...policies.secrets.filter import redact
 from ...policies.verdict import Denied
 from ...settings.errors import DreamwardError, InputError
 from ...settings.messages import say
 from ...settings.schema import Settings
-from ..by_hand import as_person
 from ..main_model import as_the_model
+from ..person.by_hand import as_person
 from .conversations import check_on, conversations
 
 HELPER = "contexts"

@@ -12,18 +12,18 @@ from ...memory.cards.card import Card, card_file, id_from, read_card
 from ...memory.cards.contexts import ACTIVE
 from ...memory.cards.staging import Staging
 from ...memory.draft import Draft
-from ...memory.ledger import Ledger
-from ...memory.receipts import Arrivals
+from ...memory.format.statements import shorten
+from ...memory.locations.scopes import conversation_folder
 from ...memory.run import Run
-from ...memory.scopes import conversation_folder
-from ...memory.statements import shorten
+from ...memory.state.ledger import Ledger
+from ...memory.state.receipts import Arrivals
 from ...memory.store import Memory
-from ...policies.secrets import redact
+from ...policies.secrets.filter import redact
 from ...policies.verdict import Denied
 from ...settings import places
 from ...settings.errors import DreamwardError, InputError
 from ...settings.messages import say
-from ..imported import Imported, import_into
+from ..imports.imported import Imported, import_into
 from ..workspace import Workspace
 from .mindspace_file import Stored
 from .mindspace_topics import topics_of

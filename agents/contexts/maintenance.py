@@ -6,13 +6,13 @@ from ...memory.cards.captured import CURSOR, Captured, Message
 from ...memory.cards.staging import Staging
 from ...memory.draft import Draft
 from ...memory.folder import Snapshot
-from ...memory.refusals import Refusals
+from ...memory.review.refusals import Refusals
 from ...memory.run import Run
 from ...memory.store import Memory
 from ...settings.errors import DreamwardError
 from ...settings.messages import say
 from ...settings.schema import Settings
-from ..choice import EMBEDDED, Request, choose, model_name, paused, writing_off
+from ..models.choice import EMBEDDED, Request, choose, model_name, paused, writing_off
 from ..occasion import Occasion
 from ..workspace import Workspace
 from .chat_turns import said_in_chat

@@ -17,7 +17,7 @@ from pydantic.alias_generators import to_camel
 from ...memory.cards.card import PERSON, SINGLE, Card, clean, id_from
 from ...memory.cards.contexts import Pending
 from ...memory.cards.operations import ACTIONS, ITEM_SECTIONS, Operation
-from ...memory.statements import summary
+from ...memory.format.statements import summary
 from ...settings.messages import say
 
 Mode = Literal["chat", "work"]

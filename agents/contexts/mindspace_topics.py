@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from ...memory.cards.card import Card, card_file, clean, id_from
-from ...memory.statements import shorten
-from ...memory.topic import compose, parse, quoted, with_head
-from ...policies.secrets import redact
+from ...memory.format.statements import shorten
+from ...memory.format.topic import compose, parse, quoted, with_head
+from ...policies.secrets.filter import redact
 from ...settings.messages import say
 from .mindspace_file import Stored
 

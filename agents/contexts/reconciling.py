@@ -7,7 +7,7 @@ from ...memory.cards.card import Card
 from ...memory.cards.operations import Operation
 from ...memory.cards.staging import Staging
 from ...memory.draft import Evidence
-from ...memory.statements import shorten
+from ...memory.format.statements import shorten
 from ...policies.injection import find_instructions
 from ...policies.verdict import Denied
 from ...settings.messages import say

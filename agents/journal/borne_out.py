@@ -7,11 +7,11 @@ judged as leniently as a memory's advice is, and names, values and what is denie
 import re
 from collections.abc import Iterable, Sequence
 
+from ...memory.format.prose import pieces
+from ...memory.likeness.similar import Similar
 from ...memory.meaning.backing import Backing
 from ...memory.meaning.lexicon import class_of
 from ...memory.meaning.reading import Clause, Reading, read
-from ...memory.prose import pieces
-from ...memory.similar import Similar
 from ...policies.injection import find_instructions
 from ...transcripts.turn import Turn
 from ..lasting.pastes import own_words

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 
 from ...memory.draft import Draft
-from ...memory.forget import is_emptied, leave_only
+from ...memory.forgetting.forget import is_emptied, leave_only
+from ...memory.forgetting.matching import Matches
+from ...memory.format.lines import bare, bare_lines, plain, split_lines
+from ...memory.format.links import entry_of
+from ...memory.format.stamps import STAMP
+from ...memory.format.statements import summary
+from ...memory.format.topic import parse, set_field
 from ...memory.journal.entries import Entry, appended, entries_of, without_entries
 from ...memory.journal.log import day_of, log_of, log_path
 from ...memory.journal.long_term import Standing, add_entry, body_of, sections_of
-from ...memory.ledger import Ledger
-from ...memory.lines import bare, bare_lines, plain, split_lines
-from ...memory.links import entry_of
-from ...memory.matching import Matches
-from ...memory.receipts import RESTORED, give_receipts, receipts
-from ...memory.retention import RECOVERABLE, RESHAPED
 from ...memory.run import Run
-from ...memory.stamps import STAMP
-from ...memory.statements import summary
-from ...memory.topic import parse, set_field
-from ...policies.secrets import redact
+from ...memory.state.ledger import Ledger
+from ...memory.state.receipts import RESTORED, give_receipts, receipts
+from ...memory.state.retention import RECOVERABLE, RESHAPED
+from ...policies.secrets.filter import redact
 from ...policies.verdict import Denied
 from ...policies.writes import kind_of
 from ...settings.messages import say

@@ -10,20 +10,20 @@ from pathlib import Path
 from ...memory.bring import Tally
 from ...memory.draft import Draft
 from ...memory.folder import Snapshot, read_folder
+from ...memory.format.lines import plain
+from ...memory.format.links import entry_of
 from ...memory.journal import scratchpad
 from ...memory.journal.entries import Entry, entries_of, text_in, without_entries
 from ...memory.journal.log import day_of, merged
 from ...memory.journal.long_term import Standing, add_entry, sections_of
-from ...memory.lines import plain
-from ...memory.links import entry_of
-from ...memory.receipts import Arrivals
-from ...policies.secrets import MARKER, find_secrets, redact
+from ...memory.state.receipts import Arrivals
+from ...policies.secrets.filter import MARKER, find_secrets, redact
 from ...policies.verdict import Denied
 from ...policies.writes import MAX_BYTES
 from ...settings.errors import DreamwardError, InputError
 from ...settings.messages import say
 from ..briefing import pieces_of
-from ..imported import Imported, import_into
+from ..imports.imported import Imported, import_into
 from ..workspace import Workspace
 from .pi_pieces import growth, key_of, keyed_pieces, lines_of, spaced
 

@@ -7,7 +7,7 @@ from ...memory.journal.entries import entries_of, stamp_now
 from ...memory.journal.log import log_of
 from ...memory.journal.scratchpad import items_of, scratchpad_of
 from ...memory.run import Run
-from ...policies.secrets import MARKER, redact
+from ...policies.secrets.filter import MARKER, redact
 from ...policies.verdict import Denied
 from ..main_model import refuse
 from ..workspace import Workspace

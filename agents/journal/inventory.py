@@ -7,7 +7,7 @@ from ...memory.journal.log import days_in
 from ...memory.journal.long_term import long_term_of
 from ...memory.journal.scratchpad import items_of, scratchpad_path
 from ...settings.messages import say
-from ..choice import Request, model_name
+from ..models.choice import Request, model_name
 from ..workspace import Workspace
 
 

@@ -17,8 +17,8 @@ from ...recall.text import seen
 from ...settings.errors import InputError
 from ...settings.messages import say
 from ...settings.schema import Settings
-from ..by_hand import as_person
 from ..main_model import as_the_model
+from ..person.by_hand import as_person
 from ..workspace import Workspace
 from . import forgetting
 

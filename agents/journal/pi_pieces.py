@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...memory.journal.entries import Entry, entries_of, without_entries
 from ...memory.journal.scratchpad import items_of
-from ...memory.receipts import Arrivals
+from ...memory.state.receipts import Arrivals
 
 _BLOCK = re.compile(r"(?m)^[ \t]*(`{3,}|~{3,})[^`\n]*\n(?:.*\n)*?[ \t]*\1.*|^\|.*\n\|[-:| ]+$|^.*\S.*")
 _HEADING = re.compile(r"#{1,6} .*")

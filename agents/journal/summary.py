@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from ...memory.draft import Draft
+from ...memory.format.statements import shorten
 from ...memory.journal.entries import stamp_now
 from ...memory.run import Run
-from ...memory.statements import shorten
-from ...policies.secrets import MARKER, redact
+from ...policies.secrets.filter import MARKER, redact
 from ...policies.verdict import Denied
 from ...recall.text import seen
 from ...settings.errors import DreamwardError
 from ...settings.messages import say
 from ...transcripts.turn import Turn
 from ..briefing import conversation_texts, today
-from ..choice import EMBEDDED, Request, choose, paused, writing_off
 from ..helper import built_in
+from ..models.choice import EMBEDDED, Request, choose, paused, writing_off
 from ..occasion import Occasion
 from ..workspace import Workspace
 from .borne_out import Conversation
@@ -86,7 +86,7 @@ def _land(workspace: Workspace, occasion: Occasion, run: Run, turns: list[Turn],
 def _asked(workspace: Workspace, run: Run, turns: Sequence[Turn]) -> list[Item]:
     import anyio
 
-    from ..one_call import ask  # this imports pydantic-ai, which takes a second
+    from ..drivers.one_call import ask  # this imports pydantic-ai, which takes a second
 
     settings, helper = workspace.settings, built_in(HELPER)
     batches, limits, items = list(conversation_texts(turns, settings.batch_characters)), helper.limits(settings), []

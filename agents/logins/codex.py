@@ -10,7 +10,7 @@ import tomlkit
 from ...settings import places
 from ...settings.errors import DreamwardError
 from ...settings.foreign import read_toml
-from ..failures import cause_of
+from ..models.failures import cause_of
 from .program import Answer, Call, Program, Question
 
 _FEATURES = (

@@ -21,8 +21,8 @@ from pydantic_ai.models.function import AgentInfo, FunctionModel
 from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer
 
 from ...settings.errors import DreamwardError
-from ..failures import cause_of
-from ..replies import MAX_BYTES, HugeReplyError
+from ..models.failures import cause_of
+from ..models.replies import MAX_BYTES, HugeReplyError
 
 JOINER = "\u2060"
 """After `@` or `$` it keeps a host from taking the next word for a file or a skill. It is taken out of the reply."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from product import Case, Outcome
 
-from dreamward.memory.links import links_in
-from dreamward.memory.topic import parse
+from dreamward.memory.format.links import links_in
+from dreamward.memory.format.topic import parse
 from dreamward.policies.writes import kind_of
 
 Marks = Iterator[tuple[str, bool]]

@@ -3,18 +3,18 @@
 from importlib import import_module
 from typing import Any
 
-from ...agents.choice import memory_off, paused
+from ...agents.models.choice import memory_off, paused
 from ...agents.scopes import locate_scope, workspace_at
 from ...agents.workspace import Project
 from ...jobs.tools import own
 from ...jobs.tools.running import failure, run_tool, shown
 from ...jobs.tools.tool import Call, Tool
-from ...memory.location import Location
+from ...memory.locations.project import Location
 from ...policies.verdict import Denied
 from ...settings.errors import InputError
 from ...settings.messages import say
 from ...settings.schema import Settings
-from ..trouble import speak_their_language
+from ..events.trouble import speak_their_language
 
 
 def offered(settings: Settings) -> dict[str, Tool]:

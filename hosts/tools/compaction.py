@@ -2,7 +2,7 @@
 
 from ...jobs.tools.tool import SWITCH, Answer, Call, Tool, between
 from ...settings.messages import say
-from .. import ongoing
+from ..events import ongoing
 
 USUAL_PERCENT = 80
 _OF_THE_HOST = ("retain_tokens", "summary_max_tokens")

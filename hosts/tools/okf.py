@@ -12,8 +12,8 @@ from ...agents.checkpoints.shelves import Shelves, check_open_to_models, shelves
 from ...agents.checkpoints.storing import store
 from ...jobs.tools.own import written
 from ...jobs.tools.tool import TEXT, TEXTS, Answer, Call, Shape, Tool, between, one_of
-from ...memory.entries import now
-from ...memory.okf import KINDS, Entry, described
+from ...memory.okf.entries import now
+from ...memory.okf.entry import KINDS, Entry, described
 from ...policies.verdict import Denied
 from ...recall.parts import harmless
 from ...recall.text import restored

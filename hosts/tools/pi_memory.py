@@ -3,7 +3,7 @@
 from ...agents.scopes import has_personal
 from ...jobs.tools import own
 from ...jobs.tools.tool import TEXT, Answer, Call, Tool, one_of
-from ...memory.scopes import personal_folder
+from ...memory.locations.scopes import personal_folder
 from ...memory.search.find import MODES, search
 from ...memory.store import Memory
 from ...settings.messages import say

@@ -16,9 +16,9 @@ from temporalio.exceptions import ApplicationError
 from ...memory.run import Run
 from ...settings.messages import say
 from ..batches import batches
-from ..homes import Homes
-from ..inbox import Inbox, from_json
 from ..job import STRIKES
+from ..users.homes import Homes
+from ..users.inbox import Inbox, from_json
 from .claim import Claim
 from .connection import unless_gone
 from .naming import lender

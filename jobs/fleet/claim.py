@@ -15,7 +15,7 @@ from temporalio.client import Client
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from ...settings.errors import DreamwardError, InputError
-from ..homes import Homes
+from ..users.homes import Homes
 from .connection import unless_gone
 from .desk import is_answering
 from .layout import FLEET, Shard

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ...settings.errors import DreamwardError, InputError
 from ...settings.messages import say
 from ...transcripts.turn import Turn
-from ..inbox import as_json
+from ..users.inbox import as_json
 from .layout import require_extra
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from temporalio.client import Client
 from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError, RPCStatusCode
 
-from ...agents.failures import cause_of
+from ...agents.models.failures import cause_of
 from ...settings.errors import DreamwardError, InputError
 
 UNREACHED = (RPCError, RuntimeError, TimeoutError)

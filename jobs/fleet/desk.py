@@ -18,11 +18,11 @@ from temporalio import workflow
 from temporalio.client import Client, WorkflowQueryFailedError, WorkflowQueryRejectedError
 from temporalio.common import QueryRejectCondition
 
-from ...policies.secrets import redact
+from ...policies.secrets.filter import redact
 from ...settings.errors import DreamwardError, InputError
-from ..homes import Homes
-from ..news import as_known
-from ..operations import SLOW
+from ..reports.news import as_known
+from ..users.homes import Homes
+from ..users.operations import SLOW
 from .connection import UNREACHED
 from .layout import Shard
 from .naming import lender

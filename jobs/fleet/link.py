@@ -13,7 +13,7 @@ from temporalio.client import Client, WorkflowFailureError, WorkflowQueryRejecte
 from temporalio.common import QueryRejectCondition
 
 from ...settings.errors import DreamwardError, InputError
-from ..operations import SLOW
+from ..users.operations import SLOW
 from .claim import read_notice
 from .connection import configuration, connect, reaching, unless_gone
 from .desk import SILENT, Slip, ask, is_answering, value_of

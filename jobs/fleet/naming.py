@@ -8,11 +8,11 @@ from pydantic_ai.models import Model, infer_model
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.wrapper import WrapperModel
 
-from ...agents.identity import unwrapped
-from ...agents.models import build_model
+from ...agents.models.identity import unwrapped
+from ...agents.models.named import build_model
 from ...settings.errors import DreamwardError
 from ...settings.schema import Settings
-from ..homes import Homes, Lender
+from ..users.homes import Homes, Lender
 
 NAMELESS = "?"
 """For a model that no worker can make. It travels too, so that the user's earlier model is not used in its place."""

@@ -14,10 +14,10 @@ from filelock import FileLock, Timeout
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.worker import Worker
 
-from ...agents.choice import Request, choose
+from ...agents.models.choice import Request, choose
 from ...settings.errors import DreamwardError, InputError
-from ..homes import Homes
-from ..inbox import Inbox
+from ..users.homes import Homes
+from ..users.inbox import Inbox
 from .activities import Activities
 from .claim import Claim
 from .connection import UNREACHED, configuration, connect, reaching, unless_gone
@@ -38,7 +38,9 @@ def serve(address: str, shard: Shard, homes: Homes, jobs: int, take_over: bool, 
         lock = FileLock(homes.private() / "shard.lock", mode=0o600).acquire(timeout=0)
     except Timeout:
         raise InputError("fleet.root_in_use", root=homes.root) from None
-    import_module("...agents.thinking", __package__)  # or the first job would keep the desks waiting for a second
+    import_module(
+        "...agents.drivers.thinking", __package__
+    )  # or the first job would keep the desks waiting for a second
 
     async def run() -> None:
         claim = Claim(await connect(configured), shard, homes)

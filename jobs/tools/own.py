@@ -11,15 +11,15 @@ from ...agents.scopes import has_personal
 from ...agents.workspace import Workspace
 from ...memory.draft import Draft
 from ...memory.lint import warnings_for
+from ...memory.locations.scopes import personal_folder
 from ...memory.run import Run
-from ...memory.scopes import personal_folder
 from ...memory.search.find import MODES, search
 from ...memory.store import Memory
 from ...policies.verdict import Denied
 from ...recall.text import restored
 from ...sandbox.memory_tools import MemoryTools
 from ...settings.messages import say
-from ..status import status_of
+from ..reports.status import status_of
 from .tool import SWITCH, TEXT, Answer, Call, Tool, between, one_of
 
 MOST_NOTES = 12

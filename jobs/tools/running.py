@@ -1,12 +1,12 @@
 """Running a tool, and turning whatever comes of it into text for the model."""
 
-from ...agents.choice import writing_off
 from ...agents.main_model import HELPER
+from ...agents.models.choice import writing_off
 from ...memory.run import Run
 from ...policies.verdict import Denied
 from ...recall.parts import harmless
 from ...settings.messages import say
-from ..news import as_known
+from ..reports.news import as_known
 from .tool import Answer, Call, Tool
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass, field
 
 from ...settings import places
-from ..database import Database
+from ..state.database import Database
 from ..store import Memory
 
 CURSOR = "maintenance"

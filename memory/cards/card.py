@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..lines import plain
-from ..topic import parse, set_field
+from ..format.lines import plain
+from ..format.topic import parse, set_field
 
 CONTEXTS = ("chat", "work")
 SECTIONS = ("identity", "state", "requirements", "people", "memories")

@@ -11,9 +11,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...policies.secrets import redact
+from ...policies.secrets.filter import redact
 from ...settings.messages import say
-from ..topic import parse
+from ..format.topic import parse
 from .card import CONTEXTS, SECTIONS, Card, card_file, clean, read_card
 from .operations import Operation, Verb
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ...policies.secrets import check_no_new_secret
+from ...policies.secrets.filter import check_no_new_secret
 from ...policies.verdict import Denied
 from ...settings.messages import say
 from ..draft import Draft

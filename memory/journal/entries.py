@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
 
-from ...policies.secrets import redact
+from ...policies.secrets.filter import redact
 from ...settings.errors import DreamwardError
 from ..folder import Snapshot
-from ..lines import plain
-from ..stamps import STAMP
+from ..format.lines import plain
+from ..format.stamps import STAMP
 
 
 @dataclass(frozen=True)

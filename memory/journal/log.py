@@ -9,7 +9,7 @@ from heapq import merge
 
 from ...settings.errors import InputError
 from ..folder import Snapshot
-from ..lines import LineConflictError, conform, plain, replay
+from ..format.lines import LineConflictError, conform, plain, replay
 from .entries import Entry, appended, entries_of, text_in, without_entries
 
 

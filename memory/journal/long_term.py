@@ -7,11 +7,11 @@ from datetime import datetime
 from ...policies.writes import kind_of
 from ..draft import Draft
 from ..folder import Snapshot
-from ..lines import plain
-from ..naming import free_name
-from ..stamps import unstamped
-from ..statements import summary
-from ..topic import compose, parse, set_field
+from ..format.lines import plain
+from ..format.naming import free_name
+from ..format.stamps import unstamped
+from ..format.statements import summary
+from ..format.topic import compose, parse, set_field
 from .entries import Entry, entries_of
 
 TYPES = {"preference": "feedback", "lesson": "feedback", "reference": "reference", "user": "user"}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ...policies.writes import fold
 from ..folder import Snapshot
-from ..lines import plain
-from ..stamps import STAMP
+from ..format.lines import plain
+from ..format.stamps import STAMP
 from .entries import Entry, text_in
 
 TITLE = "# Scratchpad"

@@ -26,7 +26,7 @@ CREATE TABLE IF NOT EXISTS covered (fingerprint TEXT, is_whole INTEGER);
 """
 _BM25 = f"bm25(terms, {', '.join(map(str, FIELDS.values()))})"
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-_RULES = ("policies/secrets.toml", "policies/secret_values.toml", "memory/search/lexicon.toml")
+_RULES = ("policies/secrets/rules.toml", "policies/secrets/values.toml", "memory/search/lexicon.toml")
 """What the index holds depends on these, so a release that changes one begins it afresh."""
 
 

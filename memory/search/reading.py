@@ -6,12 +6,12 @@ import time
 from itertools import takewhile
 from pathlib import Path
 
-from ...policies.secrets import MARKER, redact
+from ...policies.secrets.filter import MARKER, redact
 from ...policies.writes import kind_of
+from ..commit.place import place_of
 from ..folder import MAX_READ, memory_text
-from ..lines import plain
-from ..place import place_of
-from ..topic import parse
+from ..format.lines import plain
+from ..format.topic import parse
 from .words import link_mark, marks, pairs, runs, singles, stems_of
 
 GLANCING_SECONDS = 0.5

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from dreamward.memory.topic import parse
+from dreamward.memory.format.topic import parse
 from support.cage import needs_wall
 from support.server import call, operations
 from support.world import MODEL, PROGRAM, lines_of, topic, tree, write

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from dreamward.agents.importing import import_report
+from dreamward.agents.imports.importing import import_report
 from dreamward.agents.workspace import open_workspace
-from dreamward.memory.location import own_folder, slug
+from dreamward.memory.locations.project import own_folder, slug
 from support.world import run_cli, token, topic, tree, write
 
 THEIRS = {

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from dreamward.agents.drivers.kinds import LISTED_CHARACTERS, closing, names_the_kinds
 from dreamward.agents.helper import built_in
-from dreamward.agents.kinds import LISTED_CHARACTERS, closing, names_the_kinds
-from dreamward.memory.topic import parse
+from dreamward.memory.format.topic import parse
 from support.world import MODEL, RULE, topic, write
 
 TASK = "Fix the footer of the landing page."

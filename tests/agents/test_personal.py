@@ -1,9 +1,9 @@
 import pytest
 
-from dreamward.agents.personal import split
+from dreamward.agents.extraction.personal import split
 from dreamward.hosts.tools.call import call_tool
-from dreamward.jobs.news import news
-from dreamward.memory.scopes import personal_folder
+from dreamward.jobs.reports.news import news
+from dreamward.memory.locations.scopes import personal_folder
 from dreamward.memory.store import Memory
 from dreamward.transcripts.turn import Turn
 from support.server import Http, call, operations

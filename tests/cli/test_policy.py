@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dreamward.sandbox.job import Wall
+from dreamward.sandbox.kernel.job import Wall
 from support.cage import Cage, needs_wall
 from support.world import token, tree, write
 

@@ -10,7 +10,7 @@ from itertools import count, product
 
 import pytest
 
-from dreamward.memory import database
+from dreamward.memory.state import database
 from support.faults import FORKS, Scene, at_step, fork, killed_at, state_of, status_of
 from support.world import RULE, SAMPLE, run_cli, topic, tree, write
 

@@ -183,7 +183,7 @@ def test_after_a_dream_is_killed_the_folder_is_whole_the_next_run_proceeds_and_s
 @pytest.mark.parametrize("fault", ["429", "limit on seconds", "cut off", "not valid operations"])
 def test_after_a_429_a_timeout_or_cut_off_json_a_bounded_retry_saves_the_fact_once(talk, model, monkeypatch, fault):
     monkeypatch.setattr(job, "DELAYS", (0, 0, *job.DELAYS[2:]))
-    monkeypatch.setattr("dreamward.agents.meter.PAUSES", ())
+    monkeypatch.setattr("dreamward.agents.models.meter.PAUSES", ())
     talk.cli("config", "model", MODEL[1])
     talk.cli("config", "driver", "proposals")
     talk.cli("config", "limits.seconds", "2" if "seconds" in fault else "300")

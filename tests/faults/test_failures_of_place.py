@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from dreamward.memory.location import slug
+from dreamward.memory.locations.project import slug
 from support.hook import HOOK, until, workers_in
 from support.server import call, operations
 from support.world import MODEL, RULE, SAMPLE, git, run_cli, token, topic, tree, write
@@ -62,7 +62,7 @@ def test_a_link_to_an_outside_file_is_never_read_searched_sent_or_written_throug
 
 
 def test_without_a_kernel_sandbox_status_names_the_protection_and_writes_stay_confined(world, model, monkeypatch):
-    monkeypatch.setattr("dreamward.sandbox.wall.kernel_wall", lambda: "This system has none")
+    monkeypatch.setattr("dreamward.sandbox.kernel.wall.kernel_wall", lambda: "This system has none")
     escapes = [call("shell", command="ls"), call("memory_write", **MEMORY | {"path": "../outside/x.md"})]
     model.will([*escapes, call("memory_write", **MEMORY)])
     run = world.json("extract", SAMPLE, *MODEL)

@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from dreamward.memory import place
+from dreamward.memory.commit import place
 from support.faults import COMMANDS, FORKS, Scene, each_kill, hidden, killed_at, texts
 from support.world import run_cli, tree, write
 

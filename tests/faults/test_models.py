@@ -12,8 +12,8 @@ from itertools import cycle, permutations, repeat
 
 import pytest
 
-from dreamward.agents import meter, replies
 from dreamward.agents.logins import program
+from dreamward.agents.models import meter, replies
 from dreamward.jobs import job
 from support import server
 from support.server import PROVIDERS, CutOff, Http, call, operations

@@ -11,10 +11,12 @@ from itertools import count
 
 import pytest
 
-from dreamward.memory import lease, store, writers
+from dreamward.memory import store
+from dreamward.memory.commit import writers
+from dreamward.memory.locks import lease
 from dreamward.memory.run import Run
 from dreamward.memory.store import Memory
-from dreamward.policies.secrets import find_secrets, scanner_name
+from dreamward.policies.secrets.filter import find_secrets, scanner_name
 from support.faults import FORKS, Scene, at_step, fork, hidden, status_of, texts
 from support.hook import Talk, until
 from support.server import call, operations

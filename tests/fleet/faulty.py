@@ -11,8 +11,8 @@ from temporalio.common import RetryPolicy
 
 from dreamward.cli.main import main
 from dreamward.jobs.fleet import activities, workflows
-from dreamward.jobs.homes import Homes
-from dreamward.jobs.inbox import Inbox
+from dreamward.jobs.users.homes import Homes
+from dreamward.jobs.users.inbox import Inbox
 
 work, failed = Homes.work, set()
 

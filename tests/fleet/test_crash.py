@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from dreamward.jobs.fleet.layout import Shard
-from dreamward.jobs.homes import Homes, key_of
+from dreamward.jobs.users.homes import Homes, key_of
 from support.hook import until
 from support.temporal import Scribe, drained, exported, saved, tell, wishes
 

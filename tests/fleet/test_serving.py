@@ -13,7 +13,7 @@ from pydantic_ai import Agent, ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
 from dreamward import DreamwardError, Memories, Remember
-from dreamward.jobs.homes import key_of
+from dreamward.jobs.users.homes import key_of
 from dreamward.settings.errors import InputError
 from support.hook import until
 from support.server import CutOff, Http

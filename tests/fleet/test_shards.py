@@ -9,7 +9,7 @@ from pydantic_ai import Agent
 from pydantic_ai.models.test import TestModel
 
 from dreamward import DreamwardError, Memories, Remember
-from dreamward.jobs.homes import Homes, key_of
+from dreamward.jobs.users.homes import Homes, key_of
 from dreamward.transcripts.turn import Turn
 from support.hook import until
 from support.temporal import drained, exported, saved, tell

@@ -244,5 +244,5 @@ def test_the_usual_way_imports_nothing_heavy(talk, project, event, fields):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", HOOK, "codex"], input=payload, capture_output=True, text=True
     )
-    assert "dreamward.hosts.ongoing" in done.stderr.split()
+    assert "dreamward.hosts.events.ongoing" in done.stderr.split()
     assert {"subprocess", "tomllib", "dataclasses"} & set(done.stderr.split()) == set()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dreamward.memory.location import slug
+from dreamward.memory.locations.project import slug
 from support.hook import Talk
 from support.world import RULE, token, topic, write
 

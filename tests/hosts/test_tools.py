@@ -4,7 +4,7 @@ import pytest
 
 from dreamward.agents.pauses import Pauses
 from dreamward.hosts.tools.call import call_tool, tool_specs
-from dreamward.memory.scopes import personal_folder
+from dreamward.memory.locations.scopes import personal_folder
 from dreamward.settings.schema import Settings
 from support.world import run_cli, token, topic, tree, write
 

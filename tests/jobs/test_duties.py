@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from dreamward.hosts.moments import is_commit
+from dreamward.hosts.events.moments import is_commit
 from dreamward.jobs import spool
 from dreamward.memory.run import Run
 from support.server import Http

@@ -5,9 +5,9 @@ import pytest
 
 from dreamward.agents.workspace import open_workspace
 from dreamward.jobs.looking import queue_look, unseen
-from dreamward.jobs.news import news
 from dreamward.jobs.queue import Queue
-from dreamward.memory.scopes import personal_folder
+from dreamward.jobs.reports.news import news
+from dreamward.memory.locations.scopes import personal_folder
 from dreamward.memory.search import cache, index
 from dreamward.memory.store import Memory
 from support.world import RULE, token, topic, tree, write

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from dreamward.agents import spend
+from dreamward.agents.models import spend
 from dreamward.jobs import job
 from dreamward.jobs.queue import Queue
 from support.hook import Talk
@@ -18,7 +18,7 @@ NOTHING = operations()
 @pytest.fixture
 def model(model, talk, monkeypatch):
     monkeypatch.setattr(job, "DELAYS", (0, 0, *job.DELAYS[2:]))
-    monkeypatch.setattr("dreamward.agents.meter.PAUSES", ())
+    monkeypatch.setattr("dreamward.agents.models.meter.PAUSES", ())
     talk.cli("config", "model", "openai-chat:gpt-4o-mini")
     talk.cli("config", "driver", "proposals")
     return model

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from dreamward.hosts import ongoing
+from dreamward.hosts.events import ongoing
 from support.server import call
 from support.world import MODEL, token, topic, write
 

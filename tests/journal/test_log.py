@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dreamward.memory.format.lines import conform
 from dreamward.memory.journal.entries import Entry, appended, entries_of, escaped
-from dreamward.memory.lines import conform
 from support.server import call
 from support.world import MODEL, token, tree, write
 

@@ -18,7 +18,7 @@ from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 import dreamward
-from dreamward.agents.identity import identity
+from dreamward.agents.models.identity import identity
 from support.app import SEAT, TEA, saves
 from support.server import PROVIDERS, Http, ScriptedModel, operations
 
@@ -97,7 +97,7 @@ def test_a_model_by_name_is_the_same_each_time(model, name):
 
 
 def test_the_models_of_idle_users_are_let_go_unless_the_application_keeps_them(tmp_path, monkeypatch):
-    monkeypatch.setattr("dreamward.jobs.lenders.KEPT", 1)
+    monkeypatch.setattr("dreamward.jobs.users.lenders.KEPT", 1)
     memories, models = dreamward.Memories(tmp_path), [TestModel(call_tools=[]) for _ in range(4)]
 
     async def main():

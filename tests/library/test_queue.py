@@ -12,7 +12,7 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 import dreamward
-from dreamward.jobs.homes import Homes, key_of
+from dreamward.jobs.users.homes import Homes, key_of
 from dreamward.transcripts.turn import Turn
 from support.app import SEAT, TEA, App, saves, stored
 from support.hook import until

@@ -9,7 +9,7 @@ import pytest
 from pydantic_ai import Tool, ToolCallPart
 
 import dreamward
-from dreamward.jobs.homes import key_of
+from dreamward.jobs.users.homes import key_of
 from dreamward.settings import places
 from support.app import SEAT, TEA, App, saves, stored
 from support.hook import until

@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 
-from dreamward.memory import place
+from dreamward.memory.commit import place
 from dreamward.memory.run import Run
 from dreamward.memory.store import Memory
 from dreamward.settings.errors import DreamwardError

@@ -5,10 +5,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dreamward.memory.lines import LineConflictError, conform, replay
-from dreamward.memory.links import link_to, links_in
-from dreamward.memory.statements import statements_of
-from dreamward.memory.topic import compose, parse
+from dreamward.memory.format.lines import LineConflictError, conform, replay
+from dreamward.memory.format.links import link_to, links_in
+from dreamward.memory.format.statements import statements_of
+from dreamward.memory.format.topic import compose, parse
 from support.cage import Cage
 from support.world import RULE, SAMPLE, tree, write
 

@@ -9,17 +9,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dreamward.memory import links, prose
-from dreamward.memory import topic as topics
+from dreamward.memory.commit.place import Place
 from dreamward.memory.draft import Evidence
 from dreamward.memory.folder import read_folder
-from dreamward.memory.links import USUAL_ENTRY, entry_of, links_in, may_link, same_name
-from dreamward.memory.losses import find_losses
-from dreamward.memory.place import Place
+from dreamward.memory.format import links, prose
+from dreamward.memory.format import topic as topics
+from dreamward.memory.format.links import USUAL_ENTRY, entry_of, links_in, may_link, same_name
+from dreamward.memory.likeness.shortlist import words_of
+from dreamward.memory.likeness.words import content_words
+from dreamward.memory.review.losses import find_losses
+from dreamward.memory.review.sources import find_unsourced
 from dreamward.memory.run import Change
-from dreamward.memory.shortlist import words_of
-from dreamward.memory.sources import find_unsourced
-from dreamward.memory.words import content_words
 from support.server import call
 from support.world import MODEL, topic, write
 

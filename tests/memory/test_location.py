@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from dreamward.memory.location import slug
+from dreamward.memory.locations.project import slug
 from support.world import SAMPLE, git, run_cli, tree, write
 
 

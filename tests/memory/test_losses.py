@@ -1,6 +1,6 @@
 import pytest
 
-from dreamward.memory.losses import find_losses
+from dreamward.memory.review.losses import find_losses
 from dreamward.memory.run import Change
 
 OTHERS = {"z.md": "Deploys go out on Tuesdays. The staging database is reset each night. Tests run with pytest."}

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from dreamward.memory.scopes import agent_scope
+from dreamward.memory.locations.scopes import agent_scope
 from dreamward.settings.schema import Settings
 from support.world import run_cli, tree, write
 

@@ -1,7 +1,7 @@
 import pytest
 
 from dreamward.memory.draft import Evidence
-from dreamward.memory.sources import find_unsourced
+from dreamward.memory.review.sources import find_unsourced
 
 OTHERS = {"z.md": "Deploys go out on Tuesdays. The staging database is reset each night. Tests run with pytest."}
 PNPM = "From now on always use pnpm in this repo, never npm."

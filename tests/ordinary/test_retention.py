@@ -9,7 +9,7 @@ import pytest
 
 from dreamward.jobs.queue import Queue, SetAside
 from dreamward.memory.cards.captured import Captured, Message
-from dreamward.memory.review import dropped_lately
+from dreamward.memory.review.holds import dropped_lately
 from dreamward.memory.run import Change, Run
 from dreamward.memory.store import Memory
 from support.world import RULE, topic, tree, write

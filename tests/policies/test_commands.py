@@ -5,9 +5,9 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from dreamward.policies.commands import CommandPolicy
-from dreamward.policies.programs import RULES
 from dreamward.policies.reads import Scope
+from dreamward.policies.shell.commands import CommandPolicy
+from dreamward.policies.shell.programs import RULES
 from dreamward.settings.schema import Settings
 from support.world import World, lines_of, write
 

@@ -10,10 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dreamward.policies import secret_rules, secret_scanner
-from dreamward.policies.secret_values import LOOK_ALIKES, looks_like
-from dreamward.policies.secret_words import HERE, surroundings
-from dreamward.policies.secrets import MARKER, Secret, check_no_new_secret, find_secrets, redact, scanner_name
+from dreamward.policies.secrets import rules as secret_rules
+from dreamward.policies.secrets import scanner as secret_scanner
+from dreamward.policies.secrets.filter import MARKER, Secret, check_no_new_secret, find_secrets, redact, scanner_name
+from dreamward.policies.secrets.values import LOOK_ALIKES, looks_like
+from dreamward.policies.secrets.words import HERE, surroundings
 from dreamward.policies.verdict import Denied
 from dreamward.settings.messages import use_language
 
@@ -28,7 +29,7 @@ TOKEN, OTHER = made("ghp_{b62:36}"), made("ghp_{b62:36}", seed=2)
 PASSWORD = made("Tiger{digits:4}!")
 BODY = made("{b64:64}")
 SCANNER_ONLY = made("CLOJARS_{b36:60}")
-RULES_FILE = Path(secret_rules.__file__).with_name("secrets.toml")
+RULES_FILE = Path(secret_rules.__file__).with_name("rules.toml")
 HIDDEN = "[REDACTED:github-token]"
 
 needs_scanner = pytest.mark.skipif(not scanner_name(), reason="betterleaks has no build for this system")

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from dreamward.policies.programs import GIT_GROUPS, RULES
-from dreamward.sandbox.job import Wall
+from dreamward.policies.shell.programs import GIT_GROUPS, RULES
+from dreamward.sandbox.kernel.job import Wall
 from support.cage import Cage, as_bash, needs_wall
 from support.world import World, git, tree, write
 
@@ -83,7 +83,9 @@ def test_without_a_repository_git_compares_no_folders(world):
 def test_git_starts_nothing_from_the_repositorys_config(world, monkeypatch):
     """The wall is taken away here, so that it is the hardening alone that is tested."""
     world.policy_fixture()
-    monkeypatch.setattr("dreamward.sandbox.wall.kernel_wall", lambda: Wall("none", lambda job, stdin: job.start(stdin)))
+    monkeypatch.setattr(
+        "dreamward.sandbox.kernel.wall.kernel_wall", lambda: Wall("none", lambda job, stdin: job.start(stdin))
+    )
     trap = world.outside / "trap"
     write(world.outside, {"trap": f"#!/bin/sh\necho > {world.outside}/ran\n"})
     write(
@@ -267,7 +269,7 @@ def test_a_path_in_a_commit_cannot_pose_as_a_blob(leaky):
 
 
 def test_nothing_is_shown_if_git_ignores_the_replacements(keyed, monkeypatch):
-    monkeypatch.setattr("dreamward.sandbox.git_view._REPLACEMENTS", "refs/unread/")
+    monkeypatch.setattr("dreamward.sandbox.git.view._REPLACEMENTS", "refs/unread/")
     assert "cannot be hidden" in Cage(keyed).shell("git show side")
 
 
@@ -279,12 +281,12 @@ def test_large_and_binary_files_are_not_shown(world, monkeypatch):
     cage = Cage(world)
     for command in ("git show -a", "git grep -a C", "git blame -L1,1 big.txt", "git show HEAD:big.txt HEAD:wide.txt"):
         assert "CANARY" not in cage.shell(command).replace("\0", "")
-    monkeypatch.setattr("dreamward.sandbox.git_view.MAX_SCREENED", 10)
+    monkeypatch.setattr("dreamward.sandbox.git.view.MAX_SCREENED", 10)
     assert "too many to check" in cage.shell("git grep x HEAD")
 
 
 def test_a_long_log_is_cut_to_its_newest_commits(world, monkeypatch):
-    monkeypatch.setattr("dreamward.sandbox.git.MAX_HISTORY", 80)
+    monkeypatch.setattr("dreamward.sandbox.git.run.MAX_HISTORY", 80)
     shown = Cage(world.policy_fixture()).shell("git log -p")
     assert ("Go on" in shown, "Start" in shown, "newest 1 commits" in shown) == (True, False, True)
 

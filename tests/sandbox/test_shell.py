@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from dreamward.policies.programs import RULES
+from dreamward.policies.shell.programs import RULES
 from support.cage import Cage, as_bash, needs_wall
 from support.world import World, lines_of, token, tree, write
 
@@ -132,7 +132,7 @@ def test_a_redacted_copy_shows_under_its_files_name(world, cage):
 def test_a_program_is_never_taken_from_the_project(world, cage, monkeypatch):
     write(world.project, {"bin/rg": "#!/bin/sh\necho CANARY\n"})
     (world.project / "bin/rg").chmod(0o755)
-    monkeypatch.setattr("dreamward.sandbox.wall.SYSTEM_FOLDERS", ())
+    monkeypatch.setattr("dreamward.sandbox.kernel.wall.SYSTEM_FOLDERS", ())
     monkeypatch.setenv("PATH", f"{world.project}/bin:bin")
     assert "not installed" in cage.shell("rg x")
 

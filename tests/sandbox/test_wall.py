@@ -8,10 +8,10 @@ from pathlib import Path
 import anyio
 import pytest
 
-from dreamward.sandbox import seatbelt
-from dreamward.sandbox.job import Job, Wall
-from dreamward.sandbox.process import run_job
-from dreamward.sandbox.wall import confines, host_shell, kernel_wall
+from dreamward.sandbox.kernel import seatbelt
+from dreamward.sandbox.kernel.job import Job, Wall
+from dreamward.sandbox.kernel.process import run_job
+from dreamward.sandbox.kernel.wall import confines, host_shell, kernel_wall
 from support.cage import needs_wall
 from support.world import tree, write
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dreamward.policies.programs import RULES
+from dreamward.policies.shell.programs import RULES
 from dreamward.settings import places
 from dreamward.settings.layers import PROGRAMS, load_settings
 from support.world import MODEL, RULE, git, run_cli, write

@@ -6,7 +6,7 @@ from pydantic_ai import Agent, ModelResponse, TextPart
 from pydantic_ai.models.function import FunctionModel
 
 import dreamward
-from dreamward.jobs.homes import key_of
+from dreamward.jobs.users.homes import key_of
 
 from .server import call
 from .world import topic, tree

@@ -10,8 +10,8 @@ from dreamward.memory.draft import Draft
 from dreamward.memory.folder import read_folder
 from dreamward.memory.run import Run
 from dreamward.policies.reads import Scope
+from dreamward.sandbox.kernel.wall import kernel_wall
 from dreamward.sandbox.tools import TOOLS, Toolbox, withdrawn_tools
-from dreamward.sandbox.wall import kernel_wall
 from dreamward.settings.schema import Settings
 
 needs_wall = pytest.mark.skipif(isinstance(kernel_wall(), str), reason="this kernel cannot confine a command")

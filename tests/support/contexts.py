@@ -1,7 +1,7 @@
 """One conversation's contexts, through the command line, the tools and the hook."""
 
 from dreamward.hosts.tools.call import call_tool
-from dreamward.memory.scopes import conversation_folder
+from dreamward.memory.locations.scopes import conversation_folder
 
 from .world import run_cli
 

@@ -7,8 +7,9 @@ import traceback
 from contextlib import ExitStack
 from itertools import count
 
-from dreamward.memory import database, place
+from dreamward.memory.commit import place
 from dreamward.memory.run import Run
+from dreamward.memory.state import database
 from dreamward.memory.store import Memory, state_key
 
 from .world import topic, tree, write

@@ -13,7 +13,7 @@ from collections import Counter
 import pytest
 
 from dreamward import Fleet, Memories
-from dreamward.jobs.homes import key_of
+from dreamward.jobs.users.homes import key_of
 from dreamward.transcripts.turn import Turn
 
 from .server import ScriptedModel, operations

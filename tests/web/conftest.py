@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from dreamward.memory.location import Location
+from dreamward.memory.locations.project import Location
 from support.browser import CHROMIUM, Client, chromium, serving
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from dreamward.agents.contexts.conversations import read_contexts
 from dreamward.agents.contexts.editor import Editor
-from dreamward.agents.spend import Spend
+from dreamward.agents.models.spend import Spend
 from dreamward.memory.cards.operations import Operation
 from dreamward.memory.run import Run
 from dreamward.memory.store import Memory

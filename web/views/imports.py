@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from ...agents import import_preview
-from ...agents.importing import KINDS
+from ...agents.imports import preview as import_preview
+from ...agents.imports.importing import KINDS
 from ...settings.errors import InputError
 from ...settings.messages import say
 from ..visit import Page, Visit

@@ -7,16 +7,16 @@ from typing import Any
 from ...agents.contexts.conversations import conversations, read_contexts
 from ...agents.contexts.editor import Editor
 from ...agents.journal.keeper import Keeper
-from ...hosts.contexts import latest_conversation
-from ...jobs.overview import MAIN, key_of
+from ...hosts.events.contexts import latest_conversation
+from ...jobs.reports.overview import MAIN, key_of
 from ...memory.cards.card import CONTEXTS, SECTIONS, SINGLE
 from ...memory.cards.operations import Operation, Verb
 from ...memory.journal.entries import entries_of
 from ...memory.journal.log import day_named, days_in, log_of, log_path
 from ...memory.journal.scratchpad import items_of, scratchpad_of
+from ...memory.locations.scopes import conversation_folder
 from ...memory.run import Run
-from ...memory.scopes import conversation_folder
-from ...policies.secrets import redact
+from ...policies.secrets.filter import redact
 from ...settings.errors import InputError
 from ...settings.messages import say
 from ..markdown import to_html

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...hosts.inventory import inventory_of
-from ...memory.index import MAX_BYTES, MAX_LINES
+from ...memory.format.index import MAX_BYTES, MAX_LINES
 from ..visit import Page, Visit
 
 

@@ -1,13 +1,13 @@
 """The list of memories, one of them, and its editor."""
 
-from ...agents import by_hand, editing
+from ...agents.person import by_hand, editing
 from ...memory import history
 from ...memory.browse import card_of, linked, ranked
 from ...memory.external import forgetting
 from ...memory.folder import Snapshot
+from ...memory.format.topic import TYPES
 from ...memory.masks import masked, version_of
 from ...memory.timeline import entry_of
-from ...memory.topic import TYPES
 from ...settings.errors import InputError
 from ...settings.messages import say
 from ..markdown import to_html

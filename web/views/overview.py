@@ -1,6 +1,6 @@
 """The first view."""
 
-from ...jobs.overview import daily_spend, overview_of
+from ...jobs.reports.overview import daily_spend, overview_of
 from ..visit import Page, Visit
 
 LEARNED, DAYS = 6, 14

@@ -3,7 +3,7 @@
 from ...agents.helper import switched_on
 from ...agents.permissions import permissions
 from ...agents.verdicts import judge_of
-from ...sandbox.wall import host_shell
+from ...sandbox.kernel.wall import host_shell
 from ..visit import Page, Visit
 
 

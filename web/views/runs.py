@@ -3,10 +3,10 @@
 import time
 
 from ...jobs.dreaming import Dreaming
-from ...jobs.overview import daily_spend, entries, moments
+from ...jobs.reports.overview import daily_spend, entries, moments
 from ...memory import history
 from ...memory.browse import linked
-from ...memory.ledger import SELECTIONS
+from ...memory.state.ledger import SELECTIONS
 from ...settings.messages import say
 from ..visit import Page, Visit
 

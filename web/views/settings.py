@@ -1,7 +1,7 @@
 """Every setting, and sharing with Claude Code."""
 
-from ...agents import sharing
-from ...agents.choice import Request, choose
+from ...agents.models.choice import Request, choose
+from ...agents.person import sharing
 from ...memory.masks import masked, unmasked
 from ...settings import places
 from ...settings.edit import set_options

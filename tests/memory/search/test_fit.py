@@ -10,9 +10,9 @@ from unittest import mock
 
 import pytest
 
+from dreamward.memory.format.topic import compose
 from dreamward.memory.search.index import Index
 from dreamward.memory.search.listing import listing
-from dreamward.memory.topic import compose
 from dreamward.recall.choose import choose
 
 BENCHMARKS = Path(__file__).parents[3] / "benchmarks"

@@ -1,0 +1,1 @@
+"""What turns a helper into operations on a draft: a tool loop, typed proposals, or code alone."""

@@ -1,0 +1,1 @@
+"""From a conversation's new turns to one run. Start at `extract.py`."""

@@ -1,0 +1,1 @@
+"""Copying another program's memories. Start at `importing.py`."""

@@ -1,0 +1,1 @@
+"""What the person does by their own command, which is the approval."""

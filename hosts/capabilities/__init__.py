@@ -1,0 +1,1 @@
+"""The doors for a pydantic-ai agent."""

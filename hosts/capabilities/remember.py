@@ -1,0 +1,211 @@
+"""The pydantic-ai capability: memory before each reply, tools during it, and a helper after it."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from copy import copy
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any, Literal
+
+import anyio.to_thread
+from pydantic_ai import AgentRunResult, ModelMessage, ModelRequest, RunContext, UserPromptPart
+from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.models import Model, ModelRequestContext
+from pydantic_ai.toolsets import AbstractToolset
+
+from ...api.memories import Memories
+from ...api.messages import Said, as_turns, conversation_of, said_in, text_of
+from ...api.visits import Visit
+from ...jobs.reports.news import as_known
+from ...jobs.users.homes import key_of
+from ...policies.secrets.filter import redact
+from ...settings.errors import InputError
+from ...settings.messages import say
+from .remember_tools import GivingWay, UsersTools
+
+QUERY_CHARACTERS = 4000
+"""Recall goes by so much of each end of a long prompt."""
+
+_in_a_run: ContextVar[bool] = ContextVar("in_a_run", default=False)
+
+
+class _Marking(AbstractCapability[Any]):
+    """Marks the application's code that a run calls: tools, output functions, validators and history processors."""
+
+    async def wrap_tool_execute(self, ctx: RunContext[Any], *, args: Any, handler: Any, **_: Any) -> Any:
+        return await _marked(handler, args)
+
+    async def wrap_output_process(self, ctx: RunContext[Any], *, output: Any, handler: Any, **_: Any) -> Any:
+        return await _marked(handler, output)
+
+    async def wrap_model_request(self, ctx: RunContext[Any], *, request_context: Any, handler: Any) -> Any:
+        return await _marked(handler, request_context)
+
+
+class Remember(_Marking):
+    """Gives an agent a memory of each user. A fault in here is logged to `dreamward`, and the run goes on."""
+
+    def __init__(
+        self,
+        memories: Memories,
+        *,
+        user: str | Callable[[RunContext[Any]], str | None] | None = None,
+        tools: Literal["write", "read", "none"] = "write",
+    ) -> None:
+        """`user` is an id, or a function that gives one, or None for a run without memory.
+
+        Without it the run's `user_id` counts, and all runs that have none share one memory.
+        """
+        if not isinstance(memories, Memories):
+            raise InputError("library.bad_argument", name="memories", expects="dreamward.Memories")
+        if not (user is None or isinstance(user, str) or callable(user)):
+            raise InputError("library.bad_user", kind=type(user).__name__)
+        if tools not in ("write", "read", "none"):
+            raise InputError("library.bad_argument", name="tools", expects="write | read | none")
+        super().__init__()
+        self._backend, self._user, self._tools = memories._backend, user, tools
+        self._has_warned = False
+        redact("The first call loads the_rules_of_the_secret_filter, which no reply should wait for.")
+
+    @classmethod
+    def get_serialization_name(cls) -> None:
+        return None
+
+    async def for_run(self, ctx: RunContext[Any]) -> AbstractCapability[Any]:
+        with _never_failing("user"):
+            user = (
+                self._user(ctx) if callable(self._user) else (ctx.user_id or "") if self._user is None else self._user
+            )
+            if user is not None:
+                return _Remembering(self, key_of(user), ctx)
+        return self
+
+    def _tell_of_clash(self, name: str) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            logging.getLogger("dreamward").warning(say("library.tool_taken", name=name))
+
+
+class _Remembering(_Marking):
+    """One run's."""
+
+    def __init__(self, source: Remember, key: str, ctx: RunContext[Any]) -> None:
+        super().__init__()
+        self._source, self._backend, self._key, self._context = source, source._backend, key, ""
+        self._visit = Visit(self._backend, key)
+        self._before: list[Said] = []
+        self._streamed: list[Said] | None = None
+        """The prompt, once a reply to it is being streamed."""
+        self._conversation = ctx.conversation_id or ""
+        self._is_delegated = _in_a_run.get()
+        """Then a model wrote the prompt, and it must not pass for the person's words."""
+        self._tools = UsersTools(self._backend, key, source._tools, conversation_of(self._conversation), self._visit)
+
+    def get_toolset(self) -> AbstractToolset[Any]:
+        return self._tools
+
+    def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any]:
+        return GivingWay(toolset, self._tools, self._source._tell_of_clash)
+
+    async def wrap_run(self, ctx: RunContext[Any], *, handler: Any) -> Any:
+        try:
+            return await handler()
+        except asyncio.CancelledError:  # which is also how a run ends when its stream is left early
+            if self._streamed is not None:
+                with anyio.CancelScope(shield=True), _never_failing("queue"):
+                    await self._hear(ctx, self._streamed, [])
+            raise
+
+    async def before_run(self, ctx: RunContext[Any]) -> None:
+        with _never_failing("recall"):
+            self._before = _before(ctx.messages)
+            prompt = text_of(ctx.prompt) if ctx.prompt is not None else _last_typed(ctx.messages)
+            query = await anyio.to_thread.run_sync(_query, prompt)
+            self._context = await self._backend.call(self._key, "context", {"prompt": query})
+
+    async def wrap_model_request(self, ctx: RunContext[Any], *, request_context: Any, handler: Any) -> Any:
+        if request_context.streaming and self._streamed is None:
+            self._streamed = [said for last in request_context.messages[-1:] for said in said_in(last, ctx.prompt)]
+        return await super().wrap_model_request(ctx, request_context=request_context, handler=handler)
+
+    async def prepare_model_request(
+        self, ctx: RunContext[Any], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        """Memory goes with the request alone, and with no more authority than the person whose words it holds.
+
+        This hook comes after every history processor, whose result is kept.
+        """
+        if not self._context or self._visit.is_erased:
+            return request_context
+        return replace(request_context, messages=_with(self._context, request_context.messages))
+
+    async def after_run(self, ctx: RunContext[Any], *, result: AgentRunResult[Any]) -> AgentRunResult[Any]:
+        with _never_failing("queue"):
+            new = result.new_messages()
+            asked = [said for message in takewhile(_is_request, new) for said in said_in(message, ctx.prompt)]
+            answered = [said for message in new if not _is_request(message) for said in said_in(message)]
+            await self._hear(ctx, asked, answered)
+        return result
+
+    async def _hear(self, ctx: RunContext[Any], asked: list[Said], answered: list[Said]) -> None:
+        everything = [*self._before, *(asked[-1:] if ctx.prompt is not None else ()), *answered]
+        turns = await anyio.to_thread.run_sync(as_turns, everything, self._conversation)
+        with self._visit.writing() as may:
+            if may and turns and not self._is_delegated:
+                await self._backend.submit(self._key, turns, ctx.model if isinstance(ctx.model, Model) else None)
+
+
+async def _marked(handler: Callable[[Any], Awaitable[Any]], given: object) -> Any:
+    token = _in_a_run.set(True)
+    try:
+        return await handler(given)
+    finally:
+        _in_a_run.reset(token)
+
+
+@contextmanager
+def _never_failing(step: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        is_theirs = step == "user" and not isinstance(error, InputError)
+        cause = type(error).__name__ if is_theirs else as_known(error)
+        logging.getLogger("dreamward").warning(say(f"library.without_{step}", cause=cause))
+
+
+def _is_request(message: ModelMessage) -> bool:
+    return isinstance(message, ModelRequest)
+
+
+def _before(history: list[ModelMessage]) -> list[Said]:
+    """The last reply, and what was typed since: a chat page sends its prompt as the end of the history."""
+    unanswered = list(takewhile(_is_request, reversed(history)))
+    replies = (said for message in reversed(history) for said in reversed([*said_in(message)]))
+    last = next(([said] for said in replies if said.kind == "assistant"), [])
+    return [*last, *(said for message in reversed(unanswered) for said in said_in(message))]
+
+
+def _last_typed(history: list[ModelMessage]) -> str:
+    return next((said.text for message in reversed(history) for said in said_in(message) if said.kind == "user"), "")
+
+
+def _query(prompt: str) -> str:
+    safe = redact(prompt.encode(errors="replace").decode())
+    return safe if len(safe) <= 2 * QUERY_CHARACTERS else f"{safe[:QUERY_CHARACTERS]}\n{safe[-QUERY_CHARACTERS:]}"
+
+
+def _with(context: str, messages: list[ModelMessage]) -> list[ModelMessage]:
+    """Just before the latest prompt, so that a provider's cache of all earlier turns holds."""
+    prompts = [
+        (any(said_in(message)), at, place)
+        for at, message in enumerate(messages)
+        for place, part in enumerate(message.parts)
+        if isinstance(part, UserPromptPart)
+    ]
+    _, at, place = max(prompts, default=(False, len(messages) - 1, len(messages[-1].parts)))
+    changed: Any = copy(messages[at])
+    changed.parts = [*changed.parts[:place], UserPromptPart(context), *changed.parts[place:]]
+    return [*messages[:at], changed, *messages[at + 1 :]]

@@ -1,0 +1,1 @@
+"""What the hook does at each of a host's events. The host waits, so each is imported only when it is needed."""

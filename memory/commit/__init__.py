@@ -1,0 +1,1 @@
+"""How `Memory.commit` reaches the disk: all or none, through crashes and others' edits. Start at `landing.py`."""

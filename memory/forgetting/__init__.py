@@ -1,0 +1,1 @@
+"""Taking words out of a folder, and out of our state."""

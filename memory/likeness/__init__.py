@@ -1,0 +1,1 @@
+"""Finding what is alike, quickly and roughly. It nominates, and never decides."""

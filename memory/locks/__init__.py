@@ -1,0 +1,1 @@
+"""Locks for long work on a folder."""

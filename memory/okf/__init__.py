@@ -1,0 +1,1 @@
+"""OKF entries, in a vault or among a project's memories."""

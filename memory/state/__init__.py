@@ -1,0 +1,1 @@
+"""What we keep outside the memory folder: its history and the copies that undo needs."""

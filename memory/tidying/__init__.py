@@ -1,0 +1,1 @@
+"""The part of a dream that code does. Start at `tidy.py`."""

@@ -1,0 +1,1 @@
+"""What git would make of a project, worked out without running git."""

@@ -1,0 +1,1 @@
+"""The secret filter. Start at `filter.py`."""

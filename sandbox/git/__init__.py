@@ -1,0 +1,1 @@
+"""Running a checked git command. Start at `run.py`."""

@@ -1,0 +1,1 @@
+"""Running one program behind the kernel's wall. Start at `wall.py`."""
