@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ from .locks.claude_code import ConsolidateLock
 from .review.holds import review
 from .review.refusals import Refusals
 from .run import Change, Run, Status
+from .state import moves
 from .state.database import DamagedError, state_folder
 from .state.ledger import Ledger
 
@@ -37,10 +39,18 @@ READ_SECONDS = 1
 
 
 def state_key(folder: Path) -> str:
-    """The name of a real folder's state. An end user's home holds one memory, and may move with it."""
+    """The name of a real folder's state. An end user's home holds one memory."""
     if places.is_apart() and folder == places.home() / "memory":
         return "memory"
-    return hashlib.sha256(os.fsencode(os.path.normcase(folder))).hexdigest()[:16]
+    return _digest(moves.portable(folder))
+
+
+def has_history(folder: Path) -> bool:
+    return (places.home() / "state" / state_key(folder) / "ledger.db").exists()
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(Path(os.path.normcase(path)).as_posix())).hexdigest()[:16]
 
 
 def _replayed(change: Change, current: str) -> str:
@@ -71,13 +81,15 @@ class Memory:
         self.state = state_folder(key := state_key(self.folder))
         self._known: Known = {}
         self._lock = FileLock(self.state / "folder.lock", mode=0o600)
-        self._intent = Intent(self.folder, key if key == "memory" else state_key(self.state))
+        self._intent = Intent(self.folder, key if key == "memory" else _digest(self.state))
         ConsolidateLock(self.folder, self.state).recover()
         if not (self.state / "ledger.db").exists():
             self._intent.adopt()
         try:
             self.ledger = Ledger(key)
             self._landing = Landing(self.folder, self.ledger, self._intent)
+            if key != "memory":
+                self._find_history()
             if self.ledger.unfinished() or self._intent.exists():
                 with self._reading():
                     pass
@@ -85,6 +97,19 @@ class Memory:
             with suppress(OSError), self._lock.acquire(timeout=READ_SECONDS):
                 resolve(self.folder, self._intent)
             raise
+
+    def _find_history(self) -> None:
+        moves.label(self.state, self.folder)
+        if moves.may_have_moved(self.folder, self.ledger):
+            with suppress(OSError), self._lock.acquire(timeout=READ_SECONDS):
+                moves.follow(self.folder, self.ledger)
+
+    def inherit(self, folder: Path) -> None:
+        """Add the history of a folder whose memories have come here."""
+        with Memory(folder) as old, old.locked(), self.locked():
+            moves.take_history(self.ledger, old.ledger)
+        if not os.path.lexists(folder):
+            shutil.rmtree(old.state, ignore_errors=True)
 
     def __enter__(self) -> Self:
         return self

@@ -15,7 +15,7 @@ from ...memory.format.topic import set_field
 from ...memory.history import readings_of
 from ...memory.locations.registry import Projects
 from ...memory.run import Run
-from ...memory.store import Memory
+from ...memory.store import Memory, has_history
 from ...policies.verdict import Denied
 from ...policies.writes import check_text, kind_of
 from ...settings import places
@@ -90,12 +90,19 @@ def forget(memory: Memory, target: str, purging: bool = False, dry_run: bool = F
 
 
 def bring_along(workspace: Workspace, source: Path | None, dry_run: bool = False) -> Run:
-    """Copy the memories of a folder that was named, or of those that the project left behind."""
+    """Copy the memories of a folder that was named, or of those that the project left behind.
+
+    A folder that no project uses any more brings its history. So does one that is gone.
+    """
     sources = [places.real(source)] if source else workspace.location.left_behind
     if not sources:
         raise InputError("location.nothing_to_bring")
+    with Projects() as projects:
+        abandoned = {*workspace.location.left_behind, *projects.stranded()}
     if source and not sources[0].is_dir():
-        raise InputError("location.not_a_folder", path=source)
+        if not has_history(sources[0]):
+            raise InputError("location.not_a_folder", path=source)
+        abandoned.add(sources[0])
 
     def copy(draft: Draft) -> None:
         for folder in sources:
@@ -104,6 +111,8 @@ def bring_along(workspace: Workspace, source: Path | None, dry_run: bool = False
 
     run = as_person(workspace.memory, "bring", copy, dry_run)
     if run.status in ("committed", "unchanged"):
+        for folder in abandoned.intersection(sources) - {workspace.memory.folder}:
+            workspace.memory.inherit(folder)
         dismiss(workspace, sources)
     return run
 

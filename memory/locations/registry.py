@@ -7,6 +7,7 @@ from pathlib import Path
 from ...policies.checkout.repository import git_folders, read_small
 from ...settings import places
 from ..state.database import Database
+from ..state.moves import portable
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS slugs (slug TEXT PRIMARY KEY, root BLOB NOT NULL);
@@ -30,7 +31,7 @@ class Projects(Database):
         A project is taken for one that has vanished if it is the same directory on the disk, or has the same remote.
         """
         status = root.stat()
-        row = (bytes(root), bytes(places.real(folder)), f"{status.st_dev}:{status.st_ino}", _origin(root))
+        row = (bytes(root), _stored(places.real(folder)), f"{status.st_dev}:{status.st_ino}", _origin(root))
         rows = self._database.execute(
             "SELECT * FROM folders WHERE root = ? OR inode = ? OR (origin = ? AND origin != '')", (row[0], *row[2:])
         ).fetchall()
@@ -61,16 +62,16 @@ class Projects(Database):
     def dismiss(self, root: Path, folder: Path) -> None:
         """Stop offering a folder to this project."""
         for (other,) in self._database.execute(
-            "SELECT root FROM folders WHERE folder = ?", (bytes(folder),)
+            "SELECT root FROM folders WHERE folder = ?", (_stored(folder),)
         ).fetchall():
             if other == bytes(root) or not os.path.isdir(other):
-                self._database.execute("DELETE FROM folders WHERE root = ? AND folder = ?", (other, bytes(folder)))
+                self._database.execute("DELETE FROM folders WHERE root = ? AND folder = ?", (other, _stored(folder)))
 
     def brought(self, source: Path, target: Path) -> None:
         """Stop offering `source` to the projects that keep their memories in `target`."""
         self._database.execute(
             "DELETE FROM folders WHERE folder = ? AND root IN (SELECT root FROM folders WHERE folder = ?)",
-            (bytes(source), bytes(target)),
+            (_stored(source), _stored(target)),
         )
 
 
@@ -85,5 +86,12 @@ def _has_memories(folder: Path) -> bool:
     return any(folder.glob("*.[mM][dD]"))
 
 
+def _stored(folder: Path) -> bytes:
+    """A folder inside our home, or the user's, is found again after that has moved."""
+    name, users = portable(folder), places.real("~")
+    return bytes("~" / name.relative_to(users) if name.is_relative_to(users) else name)
+
+
 def _path(stored: bytes) -> Path:
-    return Path(os.fsdecode(stored))
+    path = Path(os.fsdecode(stored))
+    return places.real(path) if path.parts[0] == "~" else places.home() / path

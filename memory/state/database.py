@@ -15,6 +15,7 @@ from ...settings.messages import say
 T = TypeVar("T")
 
 FORMAT = 1
+"""Of all stored data. docs/state.md says when it rises, and how a migration is added."""
 BUSY_SECONDS = 60
 _BUSY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_NOLFS")
@@ -93,12 +94,9 @@ class Database:
         self._database = _Connection(self.file)
         try:
             self._database.execute("PRAGMA secure_delete = ON")
-            found = self._database.execute("PRAGMA user_version").fetchone()[0]
-            if found == 0:
+            if self._format() == 0:
                 with _explained(self.file):
                     self._database.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {FORMAT}; COMMIT;")
-            if found > FORMAT:
-                raise DreamwardError("memory.newer_state", file=self.file)
         except DreamwardError:
             self.close()
             raise
@@ -119,11 +117,19 @@ class Database:
             return
         try:
             self._database.execute("BEGIN IMMEDIATE")
+            self._format()  # a newer release may have migrated it while a helper was thinking
             yield
             self._database.execute("COMMIT")
         finally:
             if self._database.in_transaction:
                 self._database.execute("ROLLBACK")
+
+    def _format(self) -> int:
+        """0 for a new file. One that is newer than this release is refused before anything is written to it."""
+        found: int = self._database.execute("PRAGMA user_version").fetchone()[0]
+        if found > FORMAT:
+            raise DreamwardError("memory.newer_state", file=self.file, found=found, known=FORMAT)
+        return found
 
     def _decoded(self, kind: Callable[..., T], record: str) -> T:
         try:

@@ -169,6 +169,22 @@ class Ledger(Database):
     def has_copy_of(self, path: str) -> bool:
         return bool(self._database.execute("SELECT 1 FROM changes WHERE path = ? LIMIT 1", (path,)).fetchall())
 
+    def take_in(self, other: "Ledger") -> None:
+        """Add another folder's history. Of a run that both know, the other's record counts."""
+        columns = "json_extract(record, '$.started'), id, status, phase, settled, record"
+        with other.transaction(), self.transaction():
+            ours = self._database.execute(f"SELECT {columns} FROM runs ORDER BY seq")
+            theirs = other._database.execute(f"SELECT {columns} FROM runs ORDER BY seq")
+            runs = sorted({row[1]: row for row in (*ours, *theirs)}.values(), key=lambda row: row[0])
+            self._database.execute("DELETE FROM runs")
+            self._database.executemany("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", [row[1:] for row in runs])
+            for _, name, *_ in theirs:
+                changes = other._database.execute("SELECT * FROM changes WHERE run = ? ORDER BY rowid", (name,))
+                self._database.execute("DELETE FROM changes WHERE run = ?", (name,))
+                self._database.executemany("INSERT INTO changes VALUES (?, ?, ?, ?)", changes)
+            handled = other._database.execute("SELECT * FROM handled")
+            self._database.executemany("INSERT OR IGNORE INTO handled VALUES (?, ?)", handled)
+
     def compact(self) -> None:
         self._database.execute("VACUUM")
 

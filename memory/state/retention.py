@@ -87,7 +87,7 @@ def _outcome(ledger: Ledger, names: list[str]) -> tuple[dict[str, list[tuple[str
 
 def follow_quotes(quotes: dict[str, list[tuple[str, str]]], run: Run, operations: dict[str, str]) -> None:
     """Bring each path's runs and quotes past one more committed run. They follow statements that it moved."""
-    if run.undone_by or run.undoes:
+    if run.undone_by or run.undoes or (run.by_person and run.helper == "bring"):  # its files keep their past
         return
     earlier = {source: list(quotes.get(source, [])) for source, _ in run.moved}
     for changed, operation in operations.items():
