@@ -20,6 +20,8 @@ from .workspace import Workspace
 
 CURSOR = "dream"
 GROUP_FILES = 40
+MOST_GROUPS = 50
+"""In one dream. The rest wait for the next."""
 NEIGHBOURS = 4
 CAP_SHARE = 0.8
 """No further group is begun past this share of today's cap, for a dream that runs into it loses all its work."""
@@ -69,9 +71,9 @@ def _consolidate(
     unseen = set(changed)
 
     def affordable(spend: Spend) -> Iterator[list[str]]:
-        for done, group in enumerate(groups[: settings.max_groups]):
+        for done, group in enumerate(groups[:MOST_GROUPS]):
             if progress:
-                progress(done, min(len(groups), settings.max_groups))
+                progress(done, min(len(groups), MOST_GROUPS))
             unseen.difference_update(group)
             yield group
             if spend.today().share_of_cap(settings) > CAP_SHARE:

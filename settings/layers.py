@@ -53,7 +53,7 @@ def load_settings(repository: Path | None = None, given: Mapping[str, Any] | Non
         elif (stricter := narrow(values[key], value)) != values[key]:
             decide(key, stricter, places.admin_settings())
     if "memory.share_with_claude_code" in fixed:  # or a user's exceptions would undo it
-        for key in {"memory.share_projects", "memory.unshared_projects"} - fixed.keys():
+        for key in {"memory.shared_projects", "memory.unshared_projects"} - fixed.keys():
             decide(key, fixed.setdefault(key, ()), places.admin_settings())
     if repository:
         file = repository / places.REPOSITORY_SETTINGS

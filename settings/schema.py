@@ -11,6 +11,7 @@ from .errors import InputError
 from .messages import say
 
 T = TypeVar("T")
+LARGEST = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Option:
     choices: tuple[str, ...]
     is_path: bool
     least: int
+    most: int
 
     @property
     def help(self) -> str:
@@ -35,6 +37,8 @@ class Option:
     def expects(self) -> str:
         if self.choices:
             return say("settings.one_of", choices=", ".join(self.choices))
+        if self.most < LARGEST:
+            return say("settings.between", least=self.least, most=self.most)
         return say(f"settings.{'paths_' if self.is_path else ''}{type(self.default).__name__}", least=self.least)
 
     def accept(self, value: object, where: object) -> Any:
@@ -43,7 +47,7 @@ class Option:
         items = value if isinstance(value, tuple) else (value,)
         if (
             type(value) is not type(self.default)
-            or (type(value) is int and not self.least <= value < 2**31)
+            or (type(value) is int and not self.least <= value <= self.most)
             or (self.choices and value not in self.choices)
             or (isinstance(value, str | tuple) and not all(isinstance(i, str) and "\0" not in i for i in items))
             or (self.is_path and not all(os.path.isabs(os.path.expanduser(str(i))) for i in items if i))
@@ -56,11 +60,13 @@ def _option(
     key: str,
     default: T,
     narrow: Callable[[Any, Any], Any] | None = None,
-    *choices: str,
+    *,
+    choices: tuple[str, ...] = (),
     is_path: bool = False,
     least: int = 1,
+    most: int = LARGEST,
 ) -> T:
-    return field(default=default, metadata={"option": Option(key, default, narrow, choices, is_path, least)})
+    return field(default=default, metadata={"option": Option(key, default, narrow, choices, is_path, least, most)})
 
 
 def _union(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
@@ -69,9 +75,9 @@ def _union(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Settings:
-    language: str = _option("language", "auto", None, "auto", "en", "zh")
+    language: str = _option("language", "auto", choices=("auto", "en", "zh"))
     model: str = _option("model", "embedded")
-    driver: str = _option("driver", "tools", None, "tools", "proposals")
+    driver: str = _option("driver", "tools", choices=("tools", "proposals"))
 
     memory_enabled: bool = _option("memory.enabled", True, operator.and_)
     writing: bool = _option("memory.writing", True, operator.and_)
@@ -79,29 +85,29 @@ class Settings:
     agents: tuple[str, ...] = _option("memory.agents", ())
     directory: str = _option("memory.directory", "", is_path=True)
     share_with_claude_code: bool = _option("memory.share_with_claude_code", False)
-    share_projects: tuple[str, ...] = _option("memory.share_projects", (), is_path=True)
+    shared_projects: tuple[str, ...] = _option("memory.shared_projects", (), is_path=True)
     unshared_projects: tuple[str, ...] = _option("memory.unshared_projects", (), is_path=True)
     root_markers: tuple[str, ...] = _option("memory.root_markers", (".git",))
 
     instructions: bool = _option("instructions.enabled", True, operator.and_)
     excludes: tuple[str, ...] = _option("instructions.excludes", (), _union)
     managed_directories: tuple[str, ...] = _option("instructions.managed_directories", (), is_path=True)
-    authority: str = _option("instructions.authority", "strong", None, "strong", "soft")
+    authority: str = _option("instructions.authority", "strong", choices=("strong", "soft"))
     warn_characters: int = _option("instructions.warn_characters", 120_000)
-    touched_by: str = _option("instructions.touched_by", "reads", None, "reads", "reads-and-writes")
+    touched_by: str = _option("instructions.touched_by", "reads", choices=("reads", "reads-and-writes"))
     trusted: tuple[str, ...] = _option("instructions.trusted", (), is_path=True)
     rules: bool = _option("rules.enabled", True, operator.and_)
     skills: bool = _option("skills.enabled", True, operator.and_)
 
     recall_enabled: bool = _option("recall.enabled", True, operator.and_)
-    recall_method: str = _option("recall.method", "keyword", None, "keyword", "selector")
+    recall_method: str = _option("recall.method", "keyword", choices=("keyword", "selector"))
     recall_model: str = _option("recall.model", "")
     recall_limit: int = _option("recall.limit", 5, min)
 
-    write_mode: str = _option("tools.write_mode", "auto", None, "auto", "files", "tools")
+    write_mode: str = _option("tools.write_mode", "auto", choices=("auto", "files", "tools"))
     create_only: bool = _option("tools.create_only", False, operator.or_)
     lint: bool = _option("tools.lint", True)
-    profile: str = _option("tools.profile", "dreamward", None, "dreamward", "pi-memory", "okf")
+    profile: str = _option("tools.profile", "dreamward", choices=("dreamward", "pi-memory", "okf"))
 
     extract_enabled: bool = _option("extract.enabled", True, operator.and_)
     extract_model: str = _option("extract.model", "")
@@ -114,25 +120,24 @@ class Settings:
     dream_hours: int = _option("dream.after_hours", 24, max, least=0)
     dream_conversations: int = _option("dream.after_conversations", 5, max)
     group_characters: int = _option("dream.group_characters", 24_000)
-    max_groups: int = _option("dream.max_groups", 50, min)
 
     journal: bool = _option("journal.enabled", False, operator.and_)
-    journal_refresh: str = _option("journal.refresh", "stable", None, "stable", "per-turn")
-    summary: bool = _option("journal.summary", True, operator.and_)
-    summary_model: str = _option("journal.summary_model", "")
-    summary_seconds: int = _option("journal.summary_seconds", 60, min)
+    journal_refresh: str = _option("journal.refresh", "stable", choices=("stable", "per-turn"))
+    summary: bool = _option("summary.enabled", True, operator.and_)
+    summary_model: str = _option("summary.model", "")
+    summary_seconds: int = _option("summary.seconds", 60, min)
 
     checkpoints: bool = _option("checkpoints.enabled", False, operator.and_)
-    checkpoints_by: str = _option("checkpoints.by", "helper", None, "helper", "main-model")
-    checkpoints_model: str = _option("checkpoints.model", "")
-    digest_characters: int = _option("checkpoints.least_characters", 200, max, least=0)
-    digest_tokens: int = _option("checkpoints.reply_tokens", 2048, min)
+    checkpoints_by: str = _option("checkpoints.by", "helper", choices=("helper", "main-model"))
+    checkpoint_characters: int = _option("checkpoints.least_characters", 200, max, least=0)
+    digest_model: str = _option("digest.model", "")
+    digest_tokens: int = _option("digest.reply_tokens", 2048, min)
     vault: str = _option("vault.directory", "", is_path=True)
     vault_project: str = _option("vault.project", "")
 
     contexts: bool = _option("contexts.enabled", False, operator.and_)
-    first_context: str = _option("contexts.first", "work", None, "work", "chat")
-    compact_at: int = _option("contexts.compact_at_percent", 0, least=0)
+    first_context: str = _option("contexts.first", "work", choices=("work", "chat"))
+    compact_at: int = _option("contexts.compact_at_percent", 0, least=0, most=95)
     maintenance: bool = _option("maintenance.enabled", False, operator.and_)
     maintenance_model: str = _option("maintenance.model", "")
 

@@ -51,11 +51,11 @@ def digest_transcript(workspace: Workspace, transcript: Path, request: Request) 
 def _digest(workspace: Workspace, turns: Sequence[Turn], request: Request) -> Iterator[Run]:
     """Turns that are skipped stay unhandled: short ones add up, and a model may be chosen later."""
     settings = workspace.settings
-    choice = choose(request, settings, settings.checkpoints_model)
+    choice = choose(request, settings, settings.digest_model)
     with shelves_of(workspace) as shelves:
         handled = {item for memory in shelves.memories for item in memory.ledger.handled(DIGEST)}
         new = [turn for turn in turns if turn.id not in handled]
-        size, least = sum(len(turn.typed) + len(turn.reply) for turn in new), settings.digest_characters
+        size, least = sum(len(turn.typed) + len(turn.reply) for turn in new), settings.checkpoint_characters
         reason = (
             say("checkpoints.needs_model") * (choice.driver == EMBEDDED)
             or say("helper.nothing_new") * (not new)

@@ -85,7 +85,7 @@ def _others(workspace: Workspace, store: Store, dry_run: bool) -> Iterator[Impor
         raise InputError("imports.one_target")
     if settings.share_with_claude_code and not any(settings.unshared_projects):
         raise InputError("imports.all_shared")
-    shared, unshared = _slugs(settings.share_projects, settings), _slugs(settings.unshared_projects, settings)
+    shared, unshared = _slugs(settings.shared_projects, settings), _slugs(settings.unshared_projects, settings)
     for name, source in store.projects.items():
         if name == slug_at(workspace.project.start):
             continue

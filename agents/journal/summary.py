@@ -47,7 +47,7 @@ def summarise(workspace: Workspace, occasion: Occasion) -> Iterator[Run]:
     if not (turns := [turn for turn in occasion.turns if turn.id not in handled]):
         return
     run, doubted = Run(HELPER, conversation=occasion.conversation), None
-    reason = writing_off(settings, "journal.enabled") or writing_off(settings, "journal.summary")
+    reason = writing_off(settings, "journal.enabled") or writing_off(settings, "summary.enabled")
     if reason := reason or paused(workspace.project.root, occasion.conversation):
         yield memory.settle(run, "skipped", reason)
         return

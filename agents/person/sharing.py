@@ -9,7 +9,7 @@ from ...settings.errors import InputError
 from ...settings.layers import read_layer
 from ..workspace import Project
 
-SHARED, UNSHARED = "memory.share_projects", "memory.unshared_projects"
+SHARED, UNSHARED = "memory.shared_projects", "memory.unshared_projects"
 
 
 def share(project: Project, is_on: bool) -> Location:

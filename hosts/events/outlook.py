@@ -63,7 +63,7 @@ def _checkpoints(settings: Settings) -> dict[str, object]:
     if not (settings.checkpoints and settings.memory_enabled and settings.writing):
         return {}
     prompt = say("checkpoints.prompt", trigger="{trigger}") + f" {say('hook.not_from_chat')}" * settings.contexts
-    least = settings.digest_characters
+    least = settings.checkpoint_characters
     return {"by": settings.checkpoints_by, "least": least, "prompt": prompt, "has_chat": settings.contexts}
 
 

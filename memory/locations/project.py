@@ -95,7 +95,7 @@ def shared_because(root: Path, settings: Settings) -> str:
         return ""
     if settings.share_with_claude_code:
         return say("location.shared_all")
-    return say("location.shared_project") if root in roots_of(settings.share_projects, settings) else ""
+    return say("location.shared_project") if root in roots_of(settings.shared_projects, settings) else ""
 
 
 def roots_of(paths: Iterable[str], settings: Settings) -> list[Path]:

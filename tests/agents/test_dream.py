@@ -239,8 +239,8 @@ def test_no_request_grows_with_the_folder_and_changed_files_come_first(world, mo
     assert (len(model.requests), "fact-333.md" in model.sent) == (1, True)
 
 
-def test_groups_beyond_the_limit_wait_for_the_next_dream(world, model):
-    world.settings("dream.max_groups = 1")
+def test_groups_beyond_the_limit_wait_for_the_next_dream(world, model, monkeypatch):
+    monkeypatch.setattr("dreamward.agents.dream.MOST_GROUPS", 1)
     world.fill(60)
     assert "wait for the next dream" in world.json("dream", *MODEL)["notes"][0]
     for _ in range(4):

@@ -82,7 +82,7 @@ def test_from_a_named_store(world, kind, kept, named):
     ("memory.enabled = false",                 "",                              "memory.enabled"),
     ("memory.share_with_claude_code = true",   "",                              "already shared"),
     ("memory.share_with_claude_code = true",   "all",                           "already shared"),
-    ("memory.share_projects = ['{project}']",  "--dry-run",                     "already shared"),
+    ("memory.shared_projects = ['{project}']",  "--dry-run",                     "already shared"),
     ("memory.directory = '{memory}'",          "all",                           "one at a time"),
     ("memory.directory = '{memory}'",          "--from recollect {memory}",     "already shared"),
     ("memory.directory = '{memory}/sub'",      "--from recollect {memory}",     "inside"),

@@ -114,7 +114,7 @@ def test_short_turns_add_up_and_embedded_says_what_it_needs(bench, world, model)
 
 @pytest.mark.parametrize("failure", [Http(400), "no JSON", CutOff('{"entries": [')])
 def test_after_a_failure_it_goes_on_from_the_batch_that_failed(plain, world, model, failure):
-    plain.set("extract.batch_characters = 700", "checkpoints.reply_tokens = 300")
+    plain.set("extract.batch_characters = 700", "digest.reply_tokens = 300")
     log = world.transcript(CHOICE, ("assistant", WORK), "why did it fail?", ("assistant", f"{CAUSE} {WORK}"))
     plain.will([DECISION])
     model.script.append(failure)
@@ -197,7 +197,7 @@ def test_no_model_is_paid_where_nothing_may_be_saved(vaulted, world, model, sett
 
 
 def test_the_worker_digests_once_after_extraction(bench, talk, model):
-    bench.set("checkpoints.enabled = true", "checkpoints.model = 'openai-chat:local'")
+    bench.set("checkpoints.enabled = true", "digest.model = 'openai-chat:local'")
     talk.add("user", RULE, promptSource="typed")
     talk.add("assistant", [{"type": "text", "text": f"{CAUSE} {WORK}"}])
     bench.will([PNPM, LEARNING])

@@ -113,7 +113,7 @@ def test_the_main_model_is_prompted_only_after_activity(talk):
 
 def test_a_failure_in_the_vault_shows_in_the_projects_status(talk, model):
     vault = talk.world.root / "vault"
-    talk.world.settings(f"vault.directory = '{vault}'\ncheckpoints.enabled = true\ncheckpoints.model = 'ollama:m'\n")
+    talk.world.settings(f"vault.directory = '{vault}'\ncheckpoints.enabled = true\ndigest.model = 'ollama:m'\n")
     model.will(Http(401))
     talk.says("We went through the queue again. " * 10).ends().cli("wait", code=1)
     assert [note for note in talk.cli("status")["notes"] if note.endswith("dreamward log --scope vault")]

@@ -14,7 +14,7 @@ from support.server import CutOff, Http
 from support.world import FIXTURES, token
 
 CASES = tomllib.loads((FIXTURES / "pi-memory/summaries.toml").read_text(encoding="utf-8"))["conversation"]
-WITH_MODEL = "extract.enabled = false\njournal.summary_model = 'openai-chat:small'\n"
+WITH_MODEL = "extract.enabled = false\nsummary.model = 'openai-chat:small'\n"
 DECIDED = "Use Postgres rather than Redis for the job queue."
 REPLY = json.dumps({"decisions": [DECIDED], "notes": ["None."], "follow_ups": ["- [ ] Update the\nREADME."]})
 
@@ -81,14 +81,14 @@ def test_a_failure_leaves_the_turns_to_the_next_try(book, model, end, failure):
 
 
 def test_it_has_its_own_timeout(book, model, end):
-    book.settings(f"{WITH_MODEL}journal.summary_seconds = 1")
+    book.settings(f"{WITH_MODEL}summary.seconds = 1")
     model.will(lambda _: model.released.wait() and REPLY)
-    assert [(run.status, "journal.summary_seconds" in run.reason) for run in end()] == [("failed", True)]
+    assert [(run.status, "summary.seconds" in run.reason) for run in end()] == [("failed", True)]
 
 
 @pytest.mark.parametrize(("settings", "told"), [
     ("",                                       "needs a language model"),
-    (f"{WITH_MODEL}journal.summary = false",   "journal.summary is off"),
+    (f"{WITH_MODEL}summary.enabled = false",   "summary.enabled is off"),
     (f"{WITH_MODEL}memory.writing = false",    "memory.writing is off"),
 ])  # fmt: skip
 def test_a_skip_is_recorded(book, model, end, settings, told):

@@ -35,12 +35,12 @@ def test_the_first_setting_that_applies_decides(world, repository, monkeypatch):
     name, claude = slug(str(repository)), world.root / "claude"
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(claude))
     assert folder_of(repository) == world.home / "projects" / name
-    world.settings(f"memory.share_projects = ['{world.outside}']")
+    world.settings(f"memory.shared_projects = ['{world.outside}']")
     assert folder_of(repository) == world.home / "projects" / name
-    world.settings(f"memory.share_projects = ['{repository}/']")
+    world.settings(f"memory.shared_projects = ['{repository}/']")
     assert folder_of(repository) == claude / "projects" / name / "memory"
     assert "this project" in status(repository)["why"]
-    world.settings(f"memory.share_projects = ['{repository}']\nmemory.share_with_claude_code = true")
+    world.settings(f"memory.shared_projects = ['{repository}']\nmemory.share_with_claude_code = true")
     assert "all projects" in status(repository)["why"]
     write(repository, {".claude/settings.json": json.dumps({"autoMemoryDirectory": str(world.outside)})})
     assert folder_of(repository) == claude / "projects" / name / "memory"

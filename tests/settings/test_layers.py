@@ -45,6 +45,7 @@ def test_a_repositorys_settings_cannot_be_a_link(world):
     ("[limits]\nrequests = 'many'",      "limits.requests"),
     ("[limits]\nrequests = true",        "limits.requests"),
     ("[limits]\nrequests = 0",           "limits.requests"),
+    ("contexts.compact_at_percent = 96", "from 0 to 95"),
     ("policy.deny_read = 'a'",           "policy.deny_read"),
     ("policy.deny_read = [1]",           "policy.deny_read"),
     ("policy.deny_programs = ['gti']",   "the nearest is git"),

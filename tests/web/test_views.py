@@ -192,7 +192,7 @@ def test_one_bad_setting_saves_none_and_keeps_the_form(client, key, typed, why):
 def test_sharing_with_claude_code(world):
     with serving(world.project) as server:
         assert "Stop sharing" in Client(server.link).post("settings", do="share", on="1").text
-        assert load_settings().settings.share_projects == (str(world.project),)
+        assert load_settings().settings.shared_projects == (str(world.project),)
         assert "Share this project" in Client(server.link).post("settings", do="share", on="").text
 
 
@@ -249,6 +249,6 @@ def test_broken_settings_are_explained_and_typed_text_is_kept(world, client):
 
 def test_sharing_that_an_administrator_fixed_cannot_be_got_round(world, client):
     places.admin_settings().write_text("memory.share_with_claude_code = false")
-    world.settings(f"memory.share_projects = ['{world.project}']")
+    world.settings(f"memory.shared_projects = ['{world.project}']")
     assert "An administrator has fixed" in client.post("settings", do="share", on="1").text
     assert not run_cli("share", "--project", world.project, "--json").json["shared"]
