@@ -10,9 +10,9 @@ import sys
 from ..jobs.launch import announce
 from ..jobs.spool import reply_mark
 from ..settings.environment import is_disabled, restart_in_utf8
+from ..settings.hosts import HOSTS
 from .events.ongoing import compact_at, joined, outlook_for, pin
 
-HOSTS = ("claude-code", "codex", "dsh", "pi")
 PROBE = "DreamwardProbe"
 _KINDS = {"SessionStart": "start", "Stop": "turn", "PreCompact": "compaction", "SessionEnd": "end", PROBE: "probe"}
 

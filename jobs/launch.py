@@ -3,12 +3,10 @@
 import os
 import sys
 
+from ..settings.hosts import HOSTS
 from .spool import drop
 
-_OF_THE_HOST = (
-    *("DREAMWARD_MODEL", "DREAMWARD_SHELL"),
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "DSH_HOME", "PI_CODING_AGENT_DIR"),
-)
+_OF_THE_HOST = ("DREAMWARD_MODEL", "DREAMWARD_SHELL", *(host.home_variable for host in HOSTS.values()))
 _NO_WINDOW, _OWN_GROUP, _OUT_OF_THE_JOB = 0x08000000, 0x00000200, 0x01000000
 
 

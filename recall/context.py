@@ -1,5 +1,6 @@
 """All that a conversation should know, as parts. This only reads."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from ..memory.locations.scopes import listed_agents
 from ..policies.checkout.repository import git_folders
 from ..settings import places
 from ..settings.errors import DreamwardError
+from ..settings.hosts import Host
 from ..settings.messages import say
 from ..settings.schema import Settings
 from .index import index_parts
@@ -33,7 +35,7 @@ class Shelf:
 
 @dataclass(frozen=True)
 class Situation:
-    host: str
+    host: Host
     settings: Settings
     checkout: Path
     start: Path
@@ -43,10 +45,13 @@ class Situation:
     """The project's comes first."""
     touched: Sequence[Path] = ()
     is_paused: bool = False
-    is_short_of_room: bool = False
     hosts_skills: Sequence[str] | None = None
     """Their names, where the host reports them."""
     conversation: str = ""
+
+    @property
+    def is_short_of_room(self) -> bool:
+        return math.isfinite(self.host.most_bytes)
 
 
 @dataclass
@@ -67,11 +72,12 @@ def context_for(now: Situation) -> Context:
     chain = [*reversed(now.start.parents), now.start]
     nested = [Path(folder) for file in now.touched for folder in folders_down_to(str(file), str(now.checkout))]
     folders = list(dict.fromkeys([*chain, *nested]))
-    own = native(now.host, now.launched, nested if now.host == "dsh" else folders)
+    own = native(now.host, now.launched, chain, nested)
     if now.hosts_skills is not None:
         own = replace(own, skills=[], skill_names=now.hosts_skills)
     trusted = [folder for folder in folders if not (own.distrusts and folder.is_relative_to(now.checkout))]
-    reader.notes += [say("recall.distrusted")] * own.distrusts
+    if own.distrusts:
+        reader.notes.append(say("recall.distrusted", host=now.host.title))
     instructions = Instructions(settings, reader, own, now.checkout, now.touched, now.is_short_of_room)
     parts = instructions.parts(trusted)
     if instructions.characters > settings.warn_characters:
@@ -146,7 +152,9 @@ def _is_the_hosts(shelf: Shelf, settings: Settings, own: Native) -> bool:
 
 
 def _way_to_save(now: Situation) -> str:
-    """Pi has no sandbox. The other hosts write without asking only in the project."""
-    if now.settings.create_only or now.settings.write_mode != "auto":
-        return "tools" if now.settings.create_only else now.settings.write_mode
-    return "files" if now.host == "pi" or now.shelves[0].folder.is_relative_to(now.checkout) else "tools"
+    if now.settings.create_only:
+        return "tools"
+    if now.settings.write_mode != "auto":
+        return now.settings.write_mode
+    needs_leave = now.host.has_sandbox and not now.shelves[0].folder.is_relative_to(now.checkout)
+    return "tools" if needs_leave else "files"

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from .environment import chosen_home
+from .hosts import HOSTS, Host
 
 REPOSITORY_SETTINGS = ".dreamward.toml"
 
@@ -44,24 +45,17 @@ def variable(name: str) -> str:
     return "" if is_apart() else os.environ.get(name, "")
 
 
+def home_of(host: Host) -> Path:
+    return moved_by(host.home_variable, host.home)
+
+
 def claude_home() -> Path:
-    return moved_by("CLAUDE_CONFIG_DIR", "~/.claude")
+    """Its memory, instructions and skills serve every host."""
+    return home_of(HOSTS["claude-code"])
 
 
 def claude_state() -> Path:
-    return moved_by("CLAUDE_CONFIG_DIR", "~") / ".claude.json"
-
-
-def codex_home() -> Path:
-    return moved_by("CODEX_HOME", "~/.codex")
-
-
-def dsh_home() -> Path:
-    return moved_by("DSH_HOME", "~/.dsh")
-
-
-def pi_home() -> Path:
-    return moved_by("PI_CODING_AGENT_DIR", "~/.pi/agent")
+    return moved_by(HOSTS["claude-code"].home_variable, "~") / ".claude.json"
 
 
 def moved_by(variable: str, usual: str | Path) -> Path:

@@ -1,18 +1,16 @@
 """Finding past conversations where the hosts keep them."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..settings import places
-from . import claude_code, codex, dsh, pi
-from .formats import Format
+from ..settings.hosts import HOSTS
+from .formats import OF_HOSTS, Format
 from .header import Header
 from .log import first_records
 
 HEAD_BYTES = 4 << 20
-DSH_LOG = re.compile(r"session(?:\.v(\d{1,9}))?\.jsonl(?:\.zstd)?")
 
 
 def past_conversations(is_ours: Callable[[Path], bool]) -> list[Path]:
@@ -46,27 +44,6 @@ def _header(log_format: Format, path: Path) -> Header:
 
 
 def _logs() -> Iterator[tuple[Format, Path]]:
-    for folder, names in _folders(places.claude_home() / "projects", depth=1):
-        yield from ((claude_code, folder / name) for name in names if name.endswith(".jsonl"))
-    for place in ("sessions", "archived_sessions"):
-        for folder, names in _folders(places.codex_home() / place, depth=3):
-            yield from ((codex, folder / name) for name in names if _is_rollout(name, names))
-    for folder, names in _folders(places.dsh_home() / "sessions", depth=2):
-        if versions := [(int(named[1] or 0), name) for name in names if (named := DSH_LOG.fullmatch(name))]:
-            yield dsh, folder / max(versions)[1]  # An upgrade leaves the older copies beside the new one.
-    sessions = places.pi_home() / "sessions"
-    for place_of_pi in {sessions, places.moved_by("PI_CODING_AGENT_SESSION_DIR", sessions)}:
-        for folder, names in _folders(place_of_pi, depth=1):
-            yield from ((pi, folder / name) for name in names if name.endswith(".jsonl"))
-
-
-def _is_rollout(name: str, names: set[str]) -> bool:
-    return name.endswith(".jsonl") or (name.endswith(".jsonl.zst") and name.removesuffix(".zst") not in names)
-
-
-def _folders(top: Path, depth: int) -> Iterator[tuple[Path, set[str]]]:
-    """Each folder that can be listed, with its files' names. Subagents' logs lie deeper than `depth`."""
-    _, folders, names = next(os.walk(top), ("", [], []))
-    yield top, set(names)
-    for folder in folders if depth else ():
-        yield from _folders(top / folder, depth - 1)
+    for name, host in HOSTS.items():
+        for path in OF_HOSTS[name].logs_in(places.home_of(host) / host.logs):
+            yield OF_HOSTS[name], path

@@ -1,20 +1,31 @@
 """The session logs of DeepSeek Harness: a header, then events in order."""
 
+import re
 from collections.abc import Container, Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 
 from .calls import absolute, arguments, describe
 from .fields import Record, blocks, mapping, string, texts
+from .folders import folders_under
 from .header import Header
 from .ids import Ids
 from .log import Log
 from .steps import Mode, Prompt, Start, Step, Work, assemble, placed
 from .turn import Turn
 
-HOST = "dsh"
+LOG_NAME = re.compile(r"session(?:\.v(\d{1,9}))?\.jsonl(?:\.zstd)?")
 EDITOR = "str_replace_editor"
 # A call made by the model's own program, logged with its result.
 DISPATCHES = ("tool/code-dispatch", "tool/ptc-dispatch")
+
+
+def logs_in(folder: Path) -> Iterator[Path]:
+    """An upgrade leaves the older versions of a log beside the new one."""
+    for session, names in folders_under(folder, depth=2):
+        versions = [(int(named[1] or 0), name) for name in names if (named := LOG_NAME.fullmatch(name))]
+        if versions:
+            yield session / max(versions)[1]
 
 
 def recognises(record: Record) -> bool:

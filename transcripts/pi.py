@@ -5,17 +5,19 @@ import os
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+from ..settings import places
 from .calls import absolute, arguments, describe
 from .fields import Record, blocks, mapping, moment, string, texts
+from .folders import json_lines_under
 from .header import Header
 from .ids import Ids
 from .log import Log
 from .steps import Prompt, Step, Work, assemble, placed
 from .turn import Turn
 
-HOST = "pi"
 # Pi logs a prompt from an extension like a typed one. Our extension sees it arrive, and adds an entry of this type.
 QUEUED_MARK = "dreamward-queued"
 # Inlined text may hold either tag, so it runs from the first opening to the last closing.
@@ -26,6 +28,11 @@ class Entry(NamedTuple):
     parent: int
     """The position of an earlier entry, or -1."""
     steps: list[Step]
+
+
+def logs_in(folder: Path) -> Iterator[Path]:
+    for top in {folder, places.moved_by("PI_CODING_AGENT_SESSION_DIR", folder)}:
+        yield from json_lines_under(top, depth=1)
 
 
 def recognises(record: Record) -> bool:

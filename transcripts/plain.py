@@ -11,7 +11,6 @@ from .ids import ID_LENGTH
 from .log import Line, Log
 from .turn import Turn
 
-HOST = "plain"
 SPEAKERS = ("user", "assistant")
 ROLES = (*SPEAKERS, "tool", "function", "system", "developer")
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from .formats import FORMATS, Format
+from ..settings.hosts import HOSTS
+from .formats import FORMATS
 from .header import Header
 from .log import Log, first_records, refusal
 from .outline import Outline, keep_outline, outline_of
@@ -26,7 +27,7 @@ class Transcript:
     notes: tuple[str, ...] = ()
     """Sentences for the person on what was skipped."""
     host: str = "plain"
-    """`claude-code`, `codex`, `dsh`, `pi` or `plain`."""
+    """The name of the host that wrote it, or `plain`."""
     cwd: str = ""
     """The directory in which the conversation started, if the log says."""
     is_read_only: bool = False
@@ -58,7 +59,8 @@ def read_transcript(path: Path, handled: Container[str] = (), size: int | None =
             keep_outline(path, file, length, outline)
             return found
     except (FileNotFoundError, NotADirectoryError):
-        raise refusal("missing", path) from None
+        folders = ", ".join(f"{host.home}/{host.logs}" for host in HOSTS.values())
+        raise refusal("missing", path, folders=folders) from None
     except OSError as error:
         raise refusal("unreadable", path, cause=error.strerror or error) from None
 
@@ -66,31 +68,35 @@ def read_transcript(path: Path, handled: Container[str] = (), size: int | None =
 def _read(log: Log, handled: Container[str]) -> tuple[Transcript, Outline]:
     log.unpack()
     log.check_start()
-    log_format = _format_of(log)
-    head = log_format.header(log.records())
+    host = _writer_of(log)
+    head = FORMATS[host].header(log.records())
     if head.is_subagent:
         log.note("subagent")
-    return _turns(log, log_format, head, handled)
+    return _turns(log, host, head, handled)
 
 
 def _read_end(path: Path, file: BinaryIO, handled: Container[str]) -> tuple[Transcript, Outline] | None:
-    if not (known := outline_of(path, file)) or not (at := known.resume_at(handled)):
+    """None if the log has to be read whole."""
+    known = outline_of(path, file)
+    at = known.resume_at(handled) if known else 0
+    if not known or not at:
         return None
-    log_format = next(one for one in FORMATS if known.host == one.HOST)
-    head = log_format.header(first_records(file, HEADER_BYTES))
-    (log := Log(path, file, known.marks[at])).unpack()
-    found, end = _turns(log, log_format, head, handled)
-    return (found, whole) if (whole := known.joined(at, end)) else None
+    head = FORMATS[known.host].header(first_records(file, HEADER_BYTES))
+    log = Log(path, file, known.marks[at])
+    log.unpack()
+    found, end = _turns(log, known.host, head, handled)
+    whole = known.joined(at, end)
+    return (found, whole) if whole else None
 
 
-def _turns(log: Log, log_format: Format, head: Header, handled: Container[str]) -> tuple[Transcript, Outline]:
+def _turns(log: Log, host: str, head: Header, handled: Container[str]) -> tuple[Transcript, Outline]:
     turns, cut = [], 0
-    for turn in () if head.is_subagent else log_format.turns(log, head, handled):
+    for turn in () if head.is_subagent else FORMATS[host].turns(log, head, handled):
         turns.append(redacted(turn))
         cut += is_cut(turn)
     if cut:
         log.note("cut", count=cut, limit=TEXT_LENGTH)
-    notes, host = tuple(dict.fromkeys(log.notes)), log_format.HOST
+    notes = tuple(dict.fromkeys(log.notes))
     return Transcript(tuple(turns), notes, host, head.cwd, log.is_read_only), Outline.of(log, host)
 
 
@@ -101,13 +107,13 @@ def _check_is_file(path: Path) -> None:
         raise refusal("directory" if stat.S_ISDIR(mode) else "special", path)
 
 
-def _format_of(log: Log) -> Format:
+def _writer_of(log: Log) -> str:
     first = None
     for line in log.lines():
         first = first or line
-        for candidate in FORMATS:
+        for host, candidate in FORMATS.items():
             if candidate.recognises(line.record):
-                return candidate
+                return host
     if first is None:
         raise log.error("empty")
     if first.fault == "long":
@@ -116,4 +122,4 @@ def _format_of(log: Log) -> Format:
         raise log.error("encoding", line=first.number)
     if first.fault == "unfinished" and first.content.startswith(b"{"):
         raise log.error("no_whole_line")
-    raise log.error("unknown_shape")
+    raise log.error("unknown_shape", hosts=", ".join(host.title for host in HOSTS.values()))

@@ -48,4 +48,4 @@ def _answer(records: list[dict[str, Any]]) -> Answer:
     )
 
 
-CLAUDE_CODE = Program("claude", _call, _answer)
+PROGRAM = Program(_call, _answer)

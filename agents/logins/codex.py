@@ -10,6 +10,7 @@ import tomlkit
 from ...settings import places
 from ...settings.errors import DreamwardError
 from ...settings.foreign import read_toml
+from ...settings.hosts import HOSTS
 from ..models.failures import cause_of
 from .program import Answer, Call, Program, Question
 
@@ -32,7 +33,7 @@ _LOGIN_SETTINGS = (
 
 def _call(question: Question) -> Call:
     """The user's config is not read, for it could add tools. What says which provider to use is passed on."""
-    theirs = read_toml(places.codex_home() / "config.toml")
+    theirs = read_toml(places.home_of(HOSTS["codex"]) / "config.toml")
     settings = {key: theirs[key] for key in _LOGIN_SETTINGS if key in theirs}
     environment: dict[str, str] = {}
     if provider := theirs.get("model_providers", {}).get(theirs.get("model_provider")):
@@ -102,4 +103,4 @@ def _answer(records: list[dict[str, Any]]) -> Answer:
     return Answer(said[-1] if said else "", usage.get("input_tokens", 0), usage.get("output_tokens", 0), error)
 
 
-CODEX = Program("codex", _call, _answer)
+PROGRAM = Program(_call, _answer)

@@ -2,10 +2,15 @@
 
 import os
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from ...settings import places
 from ...settings.errors import DreamwardError
 from ...settings.foreign import read_yaml
+from ...settings.hosts import HOSTS
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
 
 OWN_PROVIDER = "deepseek-official"
 _APIS = {"openai-completions": "openai-chat", "openai-responses": "openai", "anthropic-messages": "anthropic"}
@@ -20,9 +25,23 @@ class Route:
     key: str = field(repr=False)
 
 
+def provider_model(model: str) -> "Model":
+    from pydantic_ai.models import infer_model  # not for the installer, which asks only for the route
+    from pydantic_ai.providers import infer_provider_class
+
+    found = route(model)
+    if not found.key:
+        raise DreamwardError("model.no_key", model="dsh", variable=found.key_name)
+    with_key: Any = infer_provider_class(found.model.partition(":")[0])
+    provider = with_key(api_key=found.key)
+    if found.base_url:
+        provider.client.base_url = found.base_url
+    return infer_model(found.model, lambda _: provider)
+
+
 def route(model: str = "") -> Route:
     """From DSH's own settings and key store. A project's `.env` is never asked."""
-    home = places.dsh_home()
+    home = places.home_of(HOSTS["dsh"])
     settings = read_yaml(home / "settings.yaml")
     default = settings.get("agent-default-model") or {}
     provider = default.get("provider", OWN_PROVIDER)

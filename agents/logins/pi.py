@@ -30,4 +30,4 @@ def _answer(records: list[dict[str, Any]]) -> Answer:
     )
 
 
-PI = Program("pi", _call, _answer)
+PROGRAM = Program(_call, _answer)

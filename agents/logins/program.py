@@ -66,14 +66,14 @@ class Answer:
 
 @dataclass(frozen=True)
 class Program:
-    name: str
     call: Callable[[Question], Call]
     answer: Callable[[list[dict[str, Any]]], Answer]
     """From the JSON lines that it printed."""
 
-    def as_model(self, label: str, model: str) -> Model:
-        if not (path := shutil.which(self.name)):
-            raise DreamwardError("model.no_program", model=label, program=self.name)
+    def as_model(self, program: str, label: str, model: str) -> Model:
+        path = shutil.which(program)
+        if not path:
+            raise DreamwardError("model.no_program", model=label, program=program)
 
         async def respond(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
             prompt = "\n".join(str(part.content) for part in messages[-1].parts if isinstance(part, UserPromptPart))
@@ -81,47 +81,54 @@ class Program:
             schema = OpenAIJsonSchemaTransformer(wanted.json_schema if wanted else {}, strict=True).walk()
             with tempfile.TemporaryDirectory(prefix="dreamward-", ignore_cleanup_errors=True) as scratch:
                 question = Question(path, model, info.instructions or "", schema, Path(scratch))
-                answer = await self._ask(question, re.sub(r"[@$](?=\S)", rf"\g<0>{JOINER}", prompt))
+                answer = await self._ask(program, question, re.sub(r"[@$](?=\S)", rf"\g<0>{JOINER}", prompt))
             usage = RequestUsage(input_tokens=answer.input_tokens, output_tokens=answer.output_tokens)
             return ModelResponse([TextPart(answer.text.replace(JOINER, "").replace(r"\u2060", ""))], usage=usage)
 
         return FunctionModel(respond, model_name=label, profile={"supports_json_schema_output": True})
 
-    async def _ask(self, question: Question, prompt: str) -> Answer:
-        call, scratch = self.call(question), question.scratch
-        wanted = {**os.environ, **call.environment, "DREAMWARD_WORKER": "1"}
-        (scratch / "empty").mkdir()
-        with (
-            open(question.file("prompt", prompt), "rb") as source,
-            open(scratch / "output", "wb") as output,
-            open(scratch / "errors", "wb") as errors,
-        ):
-            process = await anyio.open_process(
-                [question.program, *call.arguments],
-                stdin=source,
-                stdout=output,
-                stderr=errors,
-                cwd=scratch / "empty",
-                env={name: value for name, value in wanted.items() if value is not None},
-                start_new_session=True,
-            )
-        async with process:
-            try:
-                status = await _wait(process, scratch)
-            finally:
-                if sys.platform != "win32":
-                    with suppress(ProcessLookupError, PermissionError):
-                        os.killpg(process.pid, signal.SIGKILL)
-        printed, complaint = (_end_of(scratch / name) for name in _STREAMS)
+    async def _ask(self, program: str, question: Question, prompt: str) -> Answer:
+        status = await _run(question, self.call(question), prompt)
+        printed, complaint = (_end_of(question.scratch / name) for name in _STREAMS)
         answer = self.answer(_records(printed))
         if status or answer.error:
-            cause = answer.error or complaint.strip().rpartition("\n")[2] or f"exit {status}"
-            is_limited = bool(_LIMITED.search(cause))
-            key = "jobs.login_limited" if is_limited else "model.program_failed"
-            failure = DreamwardError(key, program=self.name, cause=cause_of(cause), minutes=REST_SECONDS // 60)
-            failure.retry_after = REST_SECONDS * is_limited
-            raise failure
+            raise _failure(program, answer.error or complaint.strip().rpartition("\n")[2] or f"exit {status}")
         return answer
+
+
+def _failure(program: str, cause: str) -> DreamwardError:
+    if not _LIMITED.search(cause):
+        return DreamwardError("model.program_failed", program=program, cause=cause_of(cause))
+    failure = DreamwardError("jobs.login_limited", program=program, cause=cause_of(cause), minutes=REST_SECONDS // 60)
+    failure.retry_after = REST_SECONDS
+    return failure
+
+
+async def _run(question: Question, call: Call, prompt: str) -> int:
+    """Returns its exit status. What it printed is left in the scratch folder, and nothing that it started lives on."""
+    scratch, wanted = question.scratch, {**os.environ, **call.environment, "DREAMWARD_WORKER": "1"}
+    (scratch / "empty").mkdir()
+    with (
+        open(question.file("prompt", prompt), "rb") as source,
+        open(scratch / "output", "wb") as output,
+        open(scratch / "errors", "wb") as errors,
+    ):
+        process = await anyio.open_process(
+            [question.program, *call.arguments],
+            stdin=source,
+            stdout=output,
+            stderr=errors,
+            cwd=scratch / "empty",
+            env={name: value for name, value in wanted.items() if value is not None},
+            start_new_session=True,
+        )
+    async with process:
+        try:
+            return await _wait(process, scratch)
+        finally:
+            if sys.platform != "win32":
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
 
 
 async def _wait(process: Process, scratch: Path) -> int:

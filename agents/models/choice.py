@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ...settings import places
 from ...settings.environment import is_disabled
 from ...settings.errors import InputError
+from ...settings.hosts import HOSTS, NO_HOST
 from ...settings.messages import say
 from ...settings.schema import Settings
 from ..pauses import Pauses
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
 EMBEDDED = "embedded"
-LOGINS = ("claude-code", "codex", "pi", "dsh")
-"""Hosts whose own login can be the model, as `HOST` or `HOST:MODEL`."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,13 @@ def choose(request: Request, settings: Settings, helpers_model: str = "") -> Cho
         raise InputError("model.not_allowed", model=model, allowed=", ".join((EMBEDDED, *settings.allowed_models)))
     if request.lent:
         return Choice(model, request.driver or settings.driver, request.lent)
-    if model.partition(":")[0] in LOGINS:
-        if request.driver == "tools" and not model.startswith("dsh"):
+    host = HOSTS.get(model.partition(":")[0], NO_HOST)
+    if host.login == "provider":
+        return Choice(model, request.driver or settings.driver)
+    if host.login == "program":
+        if request.driver == "tools":
             raise InputError("model.no_tools", model=model)
-        return Choice(model, request.driver or (settings.driver if model.startswith("dsh") else "proposals"))
+        return Choice(model, request.driver or "proposals")
     from .named import check_known  # this imports pydantic-ai, which takes a second
 
     check_known(model)

@@ -11,17 +11,14 @@ from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
 
 from ...policies.secrets.filter import redact
 from ...settings.errors import DreamwardError, InputError
+from ...settings.hosts import HOSTS, NO_HOST
 from ...settings.schema import Settings
-from ..logins import dsh
-from ..logins.claude_code import CLAUDE_CODE
-from ..logins.codex import CODEX
-from ..logins.pi import PI
+from ..logins import login_model
 from .failures import cause_of, endpoint_of
 from .replies import bound_reads
 from .shapes import members_of
 
 OLLAMA = "http://localhost:11434/v1"
-PROGRAMS = {"claude-code": CLAUDE_CODE, "codex": CODEX, "pi": PI}
 
 
 def check_known(name: str) -> None:
@@ -37,11 +34,8 @@ def check_known(name: str) -> None:
 
 
 def build_model(name: str, settings: Settings) -> Model:
-    host, _, hosts_model = name.partition(":")
-    if host in PROGRAMS:
-        model = PROGRAMS[host].as_model(name, hosts_model)
-    else:
-        model = _of_dsh(dsh.route(hosts_model)) if host == "dsh" else _of_provider(name)
+    host = HOSTS.get(name.partition(":")[0], NO_HOST)
+    model = login_model(host, name) if host.login else _of_provider(name)
     if client := getattr(model, "client", None):
         client.max_retries = 0  # the meter tries again, so that each try counts against the cap
         bound_reads(client)
@@ -72,16 +66,6 @@ def _provider(name: str) -> Provider[Any]:
 
         return OllamaProvider(base_url=OLLAMA)
     return infer_provider(name)
-
-
-def _of_dsh(route: dsh.Route) -> Model:
-    if not route.key:
-        raise DreamwardError("model.no_key", model="dsh", variable=route.key_name)
-    with_key: Any = infer_provider_class(route.model.partition(":")[0])
-    provider = with_key(api_key=route.key)
-    if route.base_url:
-        provider.client.base_url = route.base_url
-    return infer_model(route.model, lambda _: provider)
 
 
 def _is_under(url: str, allowed: str) -> bool:

@@ -19,6 +19,7 @@ from ...jobs.reports.status import status_of
 from ...policies.secrets.filter import redact
 from ...recall.native import native
 from ...settings.errors import InputError
+from ...settings.hosts import HOSTS
 from ...settings.messages import say
 from ..installers import INSTALLERS
 from . import ongoing
@@ -100,7 +101,7 @@ def _loaded(call: Call) -> list[str]:
     session = Session(call.workspace, call.host, known, call.conversation, call.payload.get("agent_type", ""))
     parts = session.context().parts
     lines = [f"- {label}" for label in dict.fromkeys(part.label for part in parts if part.label)]
-    if native(call.host, Path(known.launched)).memory == call.workspace.memory.folder:
+    if native(HOSTS[call.host], Path(known.launched)).memory == call.workspace.memory.folder:
         lines.append(say("hook.loaded_by_host"))
     index = [part.text for part in parts if part.section.tag == "index"]
     notes = [f"{say('cli.note')} {note}" for note in session.notes]
@@ -132,7 +133,7 @@ def _pause_memory(call: Call) -> str:
             pauses.resume(call.conversation)
             return paused(call.workspace.project.root) or say("hook.resumed")
         pauses.pause(call.conversation, log)
-    has_own = native(call.host, call.workspace.project.start).memory
+    has_own = native(HOSTS[call.host], call.workspace.project.start).memory
     return " ".join([say("hook.paused"), *[say("hook.own_memory_goes_on")] * bool(has_own)])
 
 

@@ -15,6 +15,7 @@ from ...jobs.reports.news import news
 from ...recall.context import Context, Situation, context_for
 from ...recall.parts import Part, Section, harmless, not_given, packed
 from ...settings import places
+from ...settings.hosts import HOSTS, NO_HOST
 from ...settings.messages import say
 from . import ongoing
 from .outlook import shelves_of, version_of
@@ -91,7 +92,7 @@ class Session:
         project, known = self.workspace.project, self.conversation
         known.launched = known.launched or str(project.start)
         now = Situation(
-            self.host,
+            HOSTS.get(self.host, NO_HOST),
             project.settings if with_memory else replace(project.settings, memory_enabled=False),
             project.checkout,
             start=places.real(self.here or project.start),
@@ -99,7 +100,6 @@ class Session:
             shelves=shelves_of(self.workspace, self.agent, self.notes),
             touched=list(map(Path, known.touched)),
             is_paused=bool(self.pause()),
-            is_short_of_room=self.host in ongoing.LIMITED,
             hosts_skills=known.hosts_skills,
             conversation=self.name,
         )

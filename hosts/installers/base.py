@@ -5,13 +5,18 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from ...memory.run import Change
+from ...settings import places
+from ...settings.hosts import Host
 from ...settings.messages import say
 
 
 class Installer(ABC):
-    name: str
-    program: str
-    """The host's own, on the PATH."""
+    def __init__(self, host: Host) -> None:
+        self.host, self.name, self.program = host, host.name, host.program
+
+    @property
+    def home(self) -> Path:
+        return places.home_of(self.host)
 
     @abstractmethod
     def changes(self, hook: Path | None) -> list[Change]:
@@ -23,8 +28,10 @@ class Installer(ABC):
 
     def faults(self) -> list[str]:
         """Why the host would not reach it, each with the fix."""
-        is_gone = (hook := self.hook()) and not os.access(hook, os.X_OK)
-        return [say("install.hook_gone", hook=hook, host=self.name)] if is_gone else self.obstacles()
+        hook = self.hook()
+        if hook and not os.access(hook, os.X_OK):
+            return [say("install.hook_gone", hook=hook, host=self.name)]
+        return self.obstacles()
 
     def obstacles(self) -> list[str]:
         """Those that lie in the host's own settings."""

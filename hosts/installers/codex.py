@@ -14,47 +14,46 @@ from .base import Installer
 from .command_files import command_files
 from .files import MARK, is_foreign, own_file
 from .hook_table import Entry, HookTable
-from .servers import in_codex
+from .servers import server_in_toml
 from .skill import skill
 
 _NEVER_BY_A_MODEL = f"# {MARK}\npolicy:\n  allow_implicit_invocation: false\n"
 
 
 class Codex(Installer):
-    name = program = "codex"
-
     @property
     def table(self) -> HookTable:
-        return HookTable(places.codex_home() / "hooks.json", self.name)
+        return HookTable(self.home / "hooks.json", self.host)
 
     def changes(self, hook: Path | None) -> list[Change]:
         changes = []
         for name, text in command_files(bool(hook), lambda name: self.is_theirs(name, Path.home())):
-            folder = places.codex_home() / "skills" / name
+            folder = self.home / "skills" / name
             changes.append(own_file(folder / "SKILL.md", text))
             changes.append(own_file(folder / "agents" / "openai.yaml", text and _NEVER_BY_A_MODEL))
-        return [*changes, skill(places.codex_home(), bool(hook)), in_codex(hook), self.table.change(hook)]
+        server = server_in_toml(self.home / "config.toml", hook)
+        return [*changes, skill(self.home, bool(hook)), server, self.table.change(hook)]
 
     def hook(self) -> Path | None:
         return self.table.hook()
 
     def obstacles(self) -> list[str]:
         """Codex skips a hook that is not trusted without a word."""
-        file = places.codex_home() / "config.toml"
+        file = self.home / "config.toml"
         config = read_toml(file)
         if _within(config, "features", "hooks") is False:
             return [say("install.hooks_off", key="features.hooks", file=file)]
         untrusted = [entry.event for entry in self.table.entries() if not self._is_trusted(entry, config)]
-        return [say("install.untrusted", events=", ".join(untrusted))] * bool(untrusted)
+        return [say("install.untrusted", events=", ".join(untrusted))] if untrusted else []
 
     def parting(self) -> list[str]:
         hooks = read_json(self.table.file).get("hooks", {})
         moved = [entry.event for entry in self.table.entries() if entry.group + 1 < len(hooks[entry.event])]
-        return [say("install.trust_again", events=", ".join(moved))] * bool(moved)
+        return [say("install.trust_again", events=", ".join(moved))] if moved else []
 
     def is_theirs(self, command: str, project: Path) -> bool:
         homes = [folder / name for folder in (Path.home(), project, *project.parents) for name in (".agents", ".codex")]
-        return any(is_foreign(home / "skills" / command / "SKILL.md") for home in (places.codex_home(), *homes))
+        return any(is_foreign(home / "skills" / command / "SKILL.md") for home in (self.home, *homes))
 
     def _is_trusted(self, entry: Entry, config: dict[str, Any]) -> bool:
         event = re.sub(r"(?<!^)(?=[A-Z])", "_", entry.event).lower()
@@ -76,3 +75,6 @@ def _within(table: object, *keys: str) -> object:
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return table
+
+
+INSTALLER = Codex

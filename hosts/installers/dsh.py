@@ -4,7 +4,6 @@ from pathlib import Path
 
 from ...agents.logins.dsh import route
 from ...memory.run import Change
-from ...settings import places
 from ...settings.errors import InputError
 from .base import Installer
 from .files import exact_text
@@ -13,26 +12,27 @@ from .skill import skill
 
 
 class Dsh(Installer):
-    name = program = "dsh"
-
     @property
     def file(self) -> Path:
-        return places.dsh_home() / "dreamward.mjs"
+        return self.home / "dreamward.mjs"
 
     def changes(self, hook: Path | None) -> list[Change]:
         from .patch_list import patched  # the hook should not have to import a YAML parser
 
-        patches = places.dsh_home() / "cordis.patch.yml"
+        patches = self.home / "cordis.patch.yml"
         before = exact_text(patches)
         after = patched(patches, before, self.file.as_uri() if hook else None)
-        files = [skill(places.dsh_home(), bool(hook)), plugin(self.file, self.name, hook)]
+        files = [skill(self.home, bool(hook)), plugin(self.file, self.name, hook)]
         return [*files, Change(str(patches), before, after)]
 
     def hook(self) -> Path | None:
-        patches = places.dsh_home() / "cordis.patch.yml"
+        patches = self.home / "cordis.patch.yml"
         if not self.file.exists() and self.file.as_uri() in (exact_text(patches) or ""):
             raise InputError("install.plugin_gone", file=self.file)
         return hook_in(self.file)
 
     def provider(self) -> str:
         return route().model
+
+
+INSTALLER = Dsh

@@ -9,6 +9,7 @@ from pathlib import Path
 from ...memory.run import Change
 from ...settings import places
 from ...settings.errors import DreamwardError, InputError
+from ...settings.hosts import HOSTS
 from ...settings.layers import read_text
 
 MARK = "Written by `dreamward install`, and removed by `dreamward uninstall`."
@@ -54,7 +55,7 @@ def apply(changes: list[Change]) -> None:
 def _put(file: Path, text: str | None) -> None:
     if text is None:
         file.unlink()
-        homes = (places.claude_home(), places.codex_home(), places.dsh_home(), places.pi_home())
+        homes = [places.home_of(host) for host in HOSTS.values()]
         with suppress(OSError):
             while (file := file.parent) not in homes:
                 file.rmdir()

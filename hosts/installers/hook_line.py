@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...settings.errors import DreamwardError
+from ...settings.hosts import HOSTS
 
 NAME = "dreamward-hook"
 
@@ -29,7 +30,7 @@ def handler(hook: Path, host: str, is_windows: bool = sys.platform == "win32") -
     path = hook.as_posix()
     if re.fullmatch(r"[\w./:+-]+", path):
         return {"type": "command", "command": f"{path} {host}"}
-    if is_windows and host == "claude-code":
+    if is_windows and HOSTS[host].takes_hook_arguments:
         return {"type": "command", "command": path, "args": [host]}
     if is_windows:
         return {"type": "command", "command": f'cmd /c "{hook}" {host}'}

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 from ...memory.run import Change
 from ...settings.foreign import broken
+from ...settings.hosts import Host
 from ...settings.messages import say
 from . import json_text
 from .hook_line import handler, hook_of
 from .json_file import JsonFile
-
-_TOUCHING = {"claude-code": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash", "codex": "Bash|apply_patch"}
 
 
 class Entry(NamedTuple):
@@ -30,20 +29,20 @@ class Entry(NamedTuple):
 @dataclass(frozen=True)
 class HookTable:
     file: Path
-    host: str
+    host: Host
 
     @property
     def events(self) -> dict[str, str]:
         """Each with the tools that it is for."""
         always = dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"), "")
-        return always | {"PreCompact": "", "PreToolUse": "mcp__dreamward__.*", "PostToolUse": _TOUCHING[self.host]}
+        return always | {"PreCompact": "", "PreToolUse": "mcp__dreamward__.*", "PostToolUse": self.host.touching_tools}
 
     def entries(self) -> list[Entry]:
         """Ours."""
         return list(self._ours(self._open()))
 
     def hook(self) -> Path | None:
-        return next((hook_of(entry.handler, self.host) for entry in self.entries()), None)
+        return next((hook_of(entry.handler, self.host.name) for entry in self.entries()), None)
 
     def change(self, hook: Path | None) -> Change:
         file = self._open()
@@ -51,7 +50,7 @@ class HookTable:
         if hook and not entries:
             file.note_what_is_there()
         for event in self.events if hook else ():
-            self._put(file, event, handler(hook or Path(), self.host))
+            self._put(file, event, handler(hook or Path(), self.host.name))
         for entry in () if hook else reversed(entries):
             file.remove(entry.route, entry.route[:3], entry.route[:2], entry.route[:1])
         return file.change()
@@ -81,5 +80,5 @@ class HookTable:
             for at, group in enumerate(groups if isinstance(groups, list) else ()):
                 handlers = group.get("hooks") if isinstance(group, dict) else None
                 for number, found in enumerate(handlers if isinstance(handlers, list) else ()):
-                    if hook_of(found, self.host):
+                    if hook_of(found, self.host.name):
                         yield Entry(event, at, number, found, group.get("matcher"))

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from ...memory.run import Change
-from ...settings import places
 from ...settings.foreign import read_json
 from .base import Installer
 from .plugin import hook_in, plugin
@@ -11,18 +10,19 @@ from .skill import skill
 
 
 class Pi(Installer):
-    name = program = "pi"
-
     @property
     def file(self) -> Path:
-        return places.pi_home() / "extensions" / "dreamward.js"
+        return self.home / "extensions" / "dreamward.js"
 
     def changes(self, hook: Path | None) -> list[Change]:
-        return [skill(places.pi_home(), bool(hook)), plugin(self.file, self.name, hook)]
+        return [skill(self.home, bool(hook)), plugin(self.file, self.name, hook)]
 
     def hook(self) -> Path | None:
         return hook_in(self.file)
 
     def provider(self) -> str:
-        theirs = read_json(places.pi_home() / "settings.json")
+        theirs = read_json(self.home / "settings.json")
         return "/".join(str(theirs[key]) for key in ("defaultProvider", "defaultModel") if key in theirs)
+
+
+INSTALLER = Pi

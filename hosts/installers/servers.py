@@ -1,4 +1,4 @@
-"""Registering `dreamward mcp` with Claude Code and Codex. An entry that the person has added to keeps their keys."""
+"""Registering `dreamward mcp` in a host's settings. An entry that the person has added to keeps their keys."""
 
 import tomllib
 from pathlib import Path
@@ -7,7 +7,6 @@ from typing import Any
 import tomlkit
 
 from ...memory.run import Change
-from ...settings import places
 from ...settings.errors import InputError
 from ...settings.foreign import broken, read_toml
 from ...settings.messages import say
@@ -20,8 +19,8 @@ _PASSED_ON = ("DREAMWARD_HOME", "DREAMWARD_DISABLE", "XDG_DATA_HOME", "CLAUDE_CO
 """Codex starts a server with hardly any of its environment."""
 
 
-def in_claude_code(hook: Path | None) -> Change:
-    file = JsonFile(places.claude_state(), "mcpServers")
+def server_in_json(settings: Path, hook: Path | None) -> Change:
+    file = JsonFile(settings, "mcpServers")
     present = _ours(file.table.get(NAME), file.file, hook)
     if hook and not present:
         file.note_what_is_there()
@@ -33,8 +32,7 @@ def in_claude_code(hook: Path | None) -> Change:
     return file.change()
 
 
-def in_codex(hook: Path | None) -> Change:
-    file = places.codex_home() / "config.toml"
+def server_in_toml(file: Path, hook: Path | None) -> Change:
     before, servers = exact_text(file), read_toml(file).get("mcp_servers", {})
     if not isinstance(servers, dict):
         raise broken(file, say("settings.foreign_shape"))

@@ -1,7 +1,5 @@
 """Claude Code's session logs."""
 
-from .reader import header, recognises, turns
+from .reader import header, logs_in, recognises, turns
 
-HOST = "claude-code"
-
-__all__ = ["HOST", "header", "recognises", "turns"]
+__all__ = ["header", "logs_in", "recognises", "turns"]

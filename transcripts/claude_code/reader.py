@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
 
 from ..calls import absolute, describe
 from ..fields import Record, blocks, mapping, moment, string, texts
+from ..folders import json_lines_under
 from ..header import Header
 from ..log import Log
 from ..turn import Turn
@@ -26,6 +28,10 @@ SIGNATURES = {
     "ai-title": "sessionId",
 }
 WRITERS = ("Write", "Edit", "MultiEdit")
+
+
+def logs_in(folder: Path) -> Iterator[Path]:
+    return json_lines_under(folder, depth=1)
 
 
 def recognises(record: Record) -> bool:

@@ -1,8 +1,6 @@
 """Codex's rollouts."""
 
 from .reader import turns
-from .records import header, recognises
+from .records import header, logs_in, recognises
 
-HOST = "codex"
-
-__all__ = ["HOST", "header", "recognises", "turns"]
+__all__ = ["header", "logs_in", "recognises", "turns"]

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
 from ..fields import Record, mapping, moment, string, texts
+from ..folders import folders_under
 from ..header import Header
 
 WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context")
@@ -12,6 +14,14 @@ BARE_HEADER_KEYS = {"id", "timestamp", "instructions", "git"}
 SPAWNED_THREADS = ("subagent", "guardian_review", "memory_consolidation")
 ENVIRONMENT_CWD = re.compile(r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\r\n]+)", re.DOTALL)
 ENVIRONMENT_WITHIN = 10
+
+
+def logs_in(folder: Path) -> Iterator[Path]:
+    """A packed rollout counts unless the plain one still lies beside it."""
+    for top in (folder, folder.with_name("archived_sessions")):
+        for day, names in folders_under(top, depth=3):
+            packed = {name for name in names if name.endswith(".jsonl.zst") and name.removesuffix(".zst") not in names}
+            yield from (day / name for name in names if name.endswith(".jsonl") or name in packed)
 
 
 def recognises(record: Record) -> bool:
