@@ -59,6 +59,10 @@ class Pauses(Database):
     def resume(self, scope: Scope) -> None:
         self._database.execute("UPDATE pauses SET end = ? WHERE scope = ? AND end IS NULL", (time.time(), _key(scope)))
 
+    def carry(self, old_root: Path, root: Path) -> None:
+        """A project that has moved keeps its pauses, past and present."""
+        self._database.execute("UPDATE OR IGNORE pauses SET scope = ? WHERE scope = ?", (_key(root), _key(old_root)))
+
     def spans(self, *scopes: Scope) -> list[tuple[float, float]]:
         query = "SELECT start, end FROM pauses WHERE scope = ?"
         rows = [row for scope in scopes for row in self._database.execute(query, (_key(scope),))]

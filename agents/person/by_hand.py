@@ -24,6 +24,7 @@ from ...settings.messages import say
 from ...transcripts.turn import Turn
 from ..lasting.dates import absolute_dates
 from ..lasting.pick import find_lasting
+from ..pauses import Pauses
 from ..workspace import Workspace
 
 
@@ -112,9 +113,16 @@ def bring_along(workspace: Workspace, source: Path | None, dry_run: bool = False
     run = as_person(workspace.memory, "bring", copy, dry_run)
     if run.status in ("committed", "unchanged"):
         for folder in abandoned.intersection(sources) - {workspace.memory.folder}:
-            workspace.memory.inherit(folder)
+            _inherit(workspace, folder)
         dismiss(workspace, sources)
     return run
+
+
+def _inherit(workspace: Workspace, folder: Path) -> None:
+    workspace.memory.inherit(folder)
+    with Projects() as projects, Pauses() as pauses:
+        for old_root in projects.vanished(folder):
+            pauses.carry(old_root, workspace.project.root)
 
 
 def dismiss(workspace: Workspace, folders: list[Path]) -> None:

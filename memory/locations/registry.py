@@ -59,6 +59,11 @@ class Projects(Database):
         in_use = {folder for root, folder in rows if os.path.isdir(root)}
         return sorted(filter(_has_memories, {_path(folder) for _, folder in rows if folder not in in_use}))
 
+    def vanished(self, folder: Path) -> list[Path]:
+        """The projects that kept their memories in this folder, and are gone."""
+        rows = self._database.execute("SELECT root FROM folders WHERE folder = ?", (_stored(folder),))
+        return [_path(root) for (root,) in rows if not os.path.isdir(root)]
+
     def dismiss(self, root: Path, folder: Path) -> None:
         """Stop offering a folder to this project."""
         for (other,) in self._database.execute(
