@@ -10,8 +10,8 @@ from ..settings.errors import InputError
 from ..settings.messages import say
 from ..transcripts.read import Transcript
 from ..transcripts.turn import Turn
-from .batches import batches, extract_batch
-from .job import QUICK_TRIES, STRIKES, Job, State, went_unanswered
+from .batches import extract_batch, work_off
+from .job import Job, State
 from .queue import Queue, SetAside
 from .reading import is_under_way, read_log, was_writable
 
@@ -57,28 +57,21 @@ def extract_job(workspace: Workspace, queue: Queue, job: Job) -> bool:
 
 def _extract(workspace: Workspace, queue: Queue, job: Job, turns: list[Turn], notes: tuple[str, ...]) -> None:
     choice = choose(Request(), workspace.settings, workspace.settings.extract_model)
-    struck = [turn for turn in turns if turn.id in job.batch]
-    others = batches((turn for turn in turns if turn.id not in job.batch), workspace.settings.batch_characters)
-    job.strikes *= bool(struck)
-    given_up, has_answered = "", False
-    goes_last = job.tries > QUICK_TRIES and not job.strikes
-    for batch in filter(None, (*others, struck) if goes_last else (struck, *others)):
-        run = extract_batch(workspace, choice, batch, notes)
-        if run.cause == "model.capped":
-            return job.rest("capped", run.reason)
+    given_up = ""
+
+    def finish(batch: list[Turn], run: Run) -> None:
+        nonlocal given_up, notes
+        notes = ()  # the log's notes go with its first run
         if run.status == "failed":
-            strikes = job.strikes
-            job.fail(run)
-            if went_unanswered(run):
-                job.strikes = strikes + bool(has_answered or strikes)
-            job.batch = [turn.id for turn in batch] if job.strikes or went_unanswered(run) else []
-            if job.strikes < STRIKES:
-                return None
-            queue.set_aside(job.root, aside := SetAside(run.id, job.log, job.batch, run.reason))
+            aside = SetAside(run.id, job.log, [turn.id for turn in batch], run.reason)
+            queue.set_aside(job.root, aside)
             given_up = aside.notice
-        has_answered |= run.status != "failed" and run.usage["requests"] > 0
-        job.batch, job.strikes, job.tries, notes = [], 0, 0, ()
-    return job.rest("given_up" if given_up else "idle", given_up)
+
+    stopped = work_off(workspace, job, turns, lambda batch: extract_batch(workspace, choice, batch, notes), finish)
+    if not stopped:
+        job.rest("given_up" if given_up else "idle", given_up)
+    elif stopped.cause == "model.capped":
+        job.rest("capped", stopped.reason)
 
 
 def _read(workspace: Workspace, queue: Queue, job: Job) -> Transcript:

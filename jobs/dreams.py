@@ -12,22 +12,29 @@ from .job import STRIKES, Job
 from .queue import Queue
 
 
-def queue_dream_if_due(workspace: Workspace, queue: Queue, after: Job) -> None:
-    """The hours count from the last dream, ours or Claude Code's, or else from the first conversation."""
-    memory, settings, job = workspace.memory, workspace.settings, queue.get(after.root, "")
-    if writing_off(settings, "dream.enabled") or job.state not in ("idle", "given_up"):
-        return
-    last = job.tried
+def dream_due(workspace: Workspace, tried: float) -> float | None:
+    """From when on, or None if that takes more conversations.
+
+    Both counts start at the last dream, ours or Claude Code's, or at the last that was `tried` unasked. Before any,
+    the hours count from the first conversation.
+    """
+    memory, settings = workspace.memory, workspace.settings
+    if writing_off(settings, "dream.enabled"):
+        return None
+    ours = memory.ledger.last("dream", "committed", "unchanged", "held", "rejected")
+    last = max(tried, ours.started if ours else 0)
     with suppress(OSError):
         last = max(last, (memory.folder / consolidate_lock.NAME).lstat().st_mtime)
-    if time.time() - last < settings.dream_hours * 3600:
-        return
-    ours = memory.ledger.last("dream", "committed", "unchanged", "held", "rejected")
-    last = max(last, ours.started if ours else 0)
     conversations = memory.ledger.conversations_since(last)
     if len(conversations) < settings.dream_conversations:
-        return
-    if time.time() - (last or conversations[0]) >= settings.dream_hours * 3600:
+        return None
+    return (last or conversations[0]) + settings.dream_hours * 3600
+
+
+def queue_dream_if_due(workspace: Workspace, queue: Queue, after: Job) -> None:
+    job = queue.get(after.root, "")
+    due = dream_due(workspace, job.tried) if job.state in ("idle", "given_up") else None
+    if due is not None and due <= time.time():
         with queue.editing(after.root, "") as job:
             job.cwd, job.host, job.environment = after.cwd, after.host, after.environment
             job.state, job.heard = "due", time.time()

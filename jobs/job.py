@@ -22,7 +22,7 @@ _TOO_LONG = re.compile(r"(?i)HTTP 413|context.(?:length|window|size)|too (?:long
 _LIMITS = ("model.limit", "model.ended_length", "model.ended_content_filter", "faults.too_long")
 _UNANSWERED = (
     *("model.refused", "model.not_operations", "model.empty_reply", "model.bad_reply"),
-    *("faults.huge_reply", "faults.truncated"),
+    *("faults.huge_reply", "faults.truncated", "jobs.crashed"),
 )
 _MAY_PASS = (
     *("model.server", "model.rate", "model.unreachable", "model.bad_reply", "model.empty_reply", "model.ended_error"),

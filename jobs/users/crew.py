@@ -133,6 +133,8 @@ class Crew:
 
     def _do(self, key: str, task: _Task) -> None:
         left = self._homes.work(key, lambda: task.model, task.insist)
+        if left.set_aside:
+            _log.warning(say("fleet.set_aside", user=key, count=left.set_aside))
         if left.cause:
             _log.warning(say("library.job_failed", key=key, cause=left.cause))
         if left.seconds is None:

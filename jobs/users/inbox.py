@@ -7,7 +7,6 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,8 @@ from typing import Any
 from ...settings import places
 from ...transcripts.turn import Turn
 from ..job import Job
+
+_OF_A_TRY = ("reason", "tried", "tries", "due", "embargo", "batch", "strikes")
 
 
 def as_json(turn: Turn) -> dict[str, Any]:
@@ -60,12 +61,12 @@ class Inbox:
 
     def job(self) -> Job:
         with suppress(FileNotFoundError, ValueError, TypeError):
-            return Job(**json.loads((self._folder / "job.json").read_bytes()))
+            return Job("", "", **json.loads((self._folder / "job.json").read_bytes()))
         return Job("", "")
 
     def keep(self, job: Job) -> None:
         if job.tries:
-            self._write("job.json", asdict(job), flush=False)
+            self._write("job.json", {name: getattr(job, name) for name in _OF_A_TRY}, flush=False)
         else:
             (self._folder / "job.json").unlink(missing_ok=True)
 

@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from itertools import chain
+from pathlib import Path
 
 from ...agents.dream import dream
 from ...agents.extraction.extract import CURSOR, extract_turns
@@ -14,16 +14,16 @@ from ...memory.run import Run
 from ...memory.search.find import refresh
 from ...settings.messages import say
 from ...transcripts.turn import Turn
-from ..batches import batches, extract_batch
-from ..job import DELAYS, STRIKES, hit_a_limit
-from ..reports.news import as_known
+from ..batches import extract_batch, record_failure, work_off
+from ..dreams import dream_due
+from ..job import DELAYS, Job
 from .briefs import safe_index
 from .inbox import Inbox
 
 COUNTING_SECONDS = 600
 """No conversation says that it is over, so turns wait this long at most for `extract.every_turns` to be reached."""
-_OF_THE_BATCH = ("jobs.crashed", "model.refused")
-"""Nobody is watching, so a turn that may be the cause of these must not hold up the user's later ones for ever."""
+RETURN_SECONDS = 60
+"""After a failure, a user who goes on talking waits so long at most for the next try."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Left:
     turns: int = 0
     cause: str = ""
     """The catalogue's key of what stopped it."""
+    set_aside: int = 0
+    """Turns, in this round."""
 
 
 def work(
@@ -42,15 +44,13 @@ def work(
 ) -> Left:
     """A request that cannot be made is a failed run."""
     inbox = Inbox()
+    aside = len(inbox.files("aside"))
     left = _extract_waiting(workspace, inbox, extraction, insist)
-    if not left.turns and (due := _dream_due(workspace)) is not None:
-        if due > time.time():
-            left = Left(due - time.time())
-        elif (run := _dream(workspace, dreaming)).status == "skipped":
-            left = Left(_until_tomorrow() if run.cause else DELAYS[-1], 0, run.cause)
+    if not left.turns:
+        left = _dream_if_due(workspace, dreaming)
     refresh(workspace.memory)  # so that the next reply finds both ready
     safe_index(workspace.memory.folder, workspace.memory.state)
-    return left
+    return replace(left, set_aside=len(inbox.files("aside")) - aside)
 
 
 def extract(workspace: Workspace, turns: list[Turn], request: Request) -> Run:
@@ -77,55 +77,54 @@ def retry(workspace: Workspace, request: Request) -> list[Run]:
 
 
 def _extract_waiting(workspace: Workspace, inbox: Inbox, request: Callable[[], Request], insist: bool) -> Left:
-    job, files, settings = inbox.job(), inbox.files(), workspace.settings
-    ready = job.embargo if insist else max(job.due, job.embargo)
-    if files and len(files) < settings.every_turns and not insist:
-        ready = max(ready, files[0].stat().st_mtime + COUNTING_SECONDS)
-    if files and ready > time.time():
+    job, files = inbox.job(), inbox.files()
+    if not files:
+        return Left()
+    ready = job.embargo if insist else _ready_at(job, files, workspace.settings.every_turns)
+    if ready > time.time():
         return Left(ready - time.time(), len(files), job.reason)
-    struck = [turn for turn in inbox.turns() if turn.id in job.batch] if job.batch else []
-    others = batches((turn for turn in inbox.turns() if turn not in struck), settings.batch_characters)
-    for batch in filter(None, chain([struck], others)):
-        try:
-            run = extract(workspace, batch, request())
-        except Exception as error:
-            run = _failed(workspace, "extract", error)
-        if run.cause == "model.capped":
-            return Left(_until_tomorrow(), len(inbox.files()), run.cause)
+
+    def finish(batch: list[Turn], run: Run) -> None:
         if run.status == "failed":
-            job.fail(run)
-            job.strikes += run.cause in _OF_THE_BATCH and not hit_a_limit(run)
-            job.reason, job.batch = run.cause, [turn.id for turn in batch] if job.strikes else []
-            if job.strikes < STRIKES:
-                inbox.keep(job)
-                return Left(max(job.due, job.embargo) - time.time(), len(inbox.files()), run.cause)
-        inbox.set_aside(batch) if run.status == "failed" else inbox.remove(batch)
-        job.tries, job.strikes = 0, 0
+            inbox.set_aside(batch)
+        else:
+            inbox.remove(batch)
         inbox.keep(job)
+
+    job.tried = time.time()
+    stopped = work_off(workspace, job, list(inbox.turns()), lambda batch: extract(workspace, batch, request()), finish)
     waiting = len(inbox.files())
-    return Left(0 if waiting else None, waiting)
+    if not stopped:
+        return Left(0 if waiting else None, waiting)
+    if stopped.cause == "model.capped":
+        return Left(_until_tomorrow(), waiting, stopped.cause)
+    job.reason = stopped.cause  # it goes to logs and to Temporal, which get no text
+    inbox.keep(job)
+    return Left(max(job.due, job.embargo) - time.time(), waiting, stopped.cause)
 
 
-def _dream_due(workspace: Workspace) -> float | None:
-    """From when on. The hours count from the last dream, or else from the first conversation."""
-    ledger, settings = workspace.memory.ledger, workspace.settings
-    last = ledger.last("dream", "committed", "unchanged", "held", "rejected", "failed")
-    conversations = ledger.conversations_since(last.started if last else 0)
-    if writing_off(settings, "dream.enabled") or len(conversations) < settings.dream_conversations:
-        return None
-    return (last.started if last else conversations[0]) + settings.dream_hours * 3600
+def _ready_at(job: Job, files: list[Path], every_turns: int) -> float:
+    has_returned = files[-1].stat().st_mtime > job.tried
+    ready = min(job.due, job.tried + RETURN_SECONDS) if has_returned else job.due
+    if len(files) < every_turns:
+        ready = max(ready, files[0].stat().st_mtime + COUNTING_SECONDS)
+    return max(ready, job.embargo)
 
 
-def _dream(workspace: Workspace, request: Callable[[], Request]) -> Run:
+def _dream_if_due(workspace: Workspace, request: Callable[[], Request]) -> Left:
+    failed = workspace.memory.ledger.last("dream", "failed")
+    due = dream_due(workspace, failed.started if failed else 0)
+    if due is None:
+        return Left()
+    if due > time.time():
+        return Left(due - time.time())
     try:
-        return dream(workspace, request())
+        run = dream(workspace, request())
     except Exception as error:
-        return _failed(workspace, "dream", error)
-
-
-def _failed(workspace: Workspace, helper: str, error: Exception) -> Run:
-    known = as_known(error)
-    return workspace.memory.settle(Run(helper, cause=known.key), "failed", str(known))
+        run = record_failure(workspace, "dream", error)
+    if run.status == "skipped":
+        return Left(_until_tomorrow() if run.cause else DELAYS[-1], cause=run.cause)
+    return Left()
 
 
 def _until_tomorrow() -> float:

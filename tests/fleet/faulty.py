@@ -37,7 +37,7 @@ def end_with(parent):
 
 Homes.work, activities.SUSPECT_ATTEMPT, supervisor = faulty, 2, os.getpid()
 workflows._PATIENTLY |= {"heartbeat_timeout": timedelta(seconds=2), "retry_policy": RetryPolicy(backoff_coefficient=1)}
-for name in ("agents.thinking", "jobs.fleet.worker"):
+for name in ("agents.drivers.thinking", "jobs.fleet.worker"):
     importlib.import_module(f"dreamward.{name}")
 while child := os.fork():
     if os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) != 9:

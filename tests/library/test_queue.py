@@ -50,7 +50,7 @@ def test_a_script_finishes_its_work_as_it_exits(tmp_path, model, monkeypatch, en
 
 
 def test_the_turn_of_a_killed_process_is_taken_up_by_the_next(tmp_path, model):
-    slow = "from dreamward.jobs import crew; crew.SETTLE_SECONDS = crew.LONGEST_WAIT = 60"
+    slow = "from dreamward.jobs.users import crew; crew.SETTLE_SECONDS = crew.LONGEST_WAIT = 60"
     program(tmp_path, f"{slow}; agent.run_sync(sys.argv[2]); os._exit(0)", f"{SEAT} Use {token()}")
     (file,) = tmp_path.glob("**/*.turn")
     assert sys.platform == "win32" or file.stat().st_mode & 0o077 == 0
@@ -105,15 +105,27 @@ def test_a_failure_is_tried_again_by_itself(tmp_path, model, monkeypatch):
     until(lambda: statuses(app.memories) == [("extract", "failed"), ("extract", "committed")])
 
 
-def test_a_turn_that_is_refused_three_times_is_set_aside_and_can_be_retried(tmp_path, model):
-    app = App(tmp_path, model=MODEL)
-    model.will(*[Http(400, {"error": "No."})] * 3, *saves(TEA, "tea.md"), *saves(SEAT))
+def test_a_refused_turn_is_set_aside_only_once_the_model_has_answered_another(tmp_path, model, caplog):
+    app, refusal = App(tmp_path, model=MODEL), Http(400, {"error": "No."})
+    model.will(*[refusal] * 4, *saves(TEA, "tea.md"), *[refusal] * 3, *saves(SEAT))
     app.say(SEAT)
-    assert [app.memories.drain_sync(), app.memories.drain_sync()] == [False, True]
+    assert [app.memories.drain_sync() for _ in range(3)] == [False] * 3  # the model may be out of order
     app.say(TEA)
     assert ("sugar" in app.text(), "aisle" in app.text()) == (True, False)
+    assert [app.memories.drain_sync(), app.memories.drain_sync()] == [False, True]
+    assert f"1 turn(s) of user {key_of('')}" in caplog.text
     assert [run.status for run in app.memories.of().retry_sync()] == ["committed"]
     assert app.memories.of().export_sync()["waiting"] == []
+
+
+def test_a_user_who_goes_on_talking_does_not_wait_out_a_long_delay(tmp_path, model, monkeypatch):
+    monkeypatch.setattr("dreamward.jobs.users.rounds.RETURN_SECONDS", 0)
+    homes, key = Homes(tmp_path, {"model": MODEL}), key_of("")
+    model.will(Http(401), *saves(SEAT))
+    homes.accept(key, [Turn("1", SEAT)])
+    assert [homes.work(key).turns, homes.work(key).turns, len(model.requests)] == [1, 1, 1]
+    homes.accept(key, [Turn("2", TEA)])
+    assert homes.work(key).turns == 0
 
 
 def test_a_dream_comes_when_it_is_due(tmp_path):
