@@ -1,6 +1,7 @@
 """A helper's definition: a Markdown file with frontmatter and a prompt. It can only narrow the policy."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,9 @@ from ..settings.messages import say
 from ..settings.schema import Settings
 
 DEFINITIONS = Path(__file__).with_name("definitions")
-TRIGGERS = ("manual", "turn", "dream", "checkpoint", "compaction", "end")
+MOMENTS = {"checkpoint": ("idle", "commit", "compaction", "end"), "compaction": ("compaction",), "end": ("end",)}
+"""For each trigger that has them, the moments of a conversation at which a built-in helper starts."""
+TRIGGERS = ("manual", "turn", "dream", *MOMENTS)
 
 
 @dataclass(frozen=True)
@@ -48,17 +51,33 @@ class _Bounded(YAMLHandler):
 
 
 def built_in(name: str) -> Helper:
-    return load_helper(DEFINITIONS / f"{name}.md")
+    return _read_built_in(DEFINITIONS / f"{name}.md")[0]
 
 
 def switched_on(settings: Settings) -> list[Helper]:
-    """Extraction and dream, which a person can always start, and the helpers of the groups that are on."""
-    summary = settings.journal and settings.summary
-    optional = {"digest": settings.checkpoints, "summary": summary, "maintenance": settings.maintenance}
-    return [built_in(name) for name in ("extract", "dream", *filter(optional.get, optional))]
+    """The built-in helpers whose `when` the settings meet. Extraction and dream have none."""
+    helpers = [
+        helper
+        for helper, when in map(_read_built_in, sorted(DEFINITIONS.glob("*.md")))
+        if all(settings.get(key) == value for key, value in when.items())
+    ]
+    return sorted(helpers, key=lambda helper: TRIGGERS.index(helper.trigger))
 
 
 def load_helper(file: Path) -> Helper:
+    """One of the user's, whose prompt may hold a secret."""
+    helper = _checked(file, *_read(file))
+    return replace(helper, prompt=redact(helper.prompt))
+
+
+@cache
+def _read_built_in(file: Path) -> tuple[Helper, dict[str, object]]:
+    head, prompt = _read(file)
+    when = head.pop("when", {})
+    return _checked(file, head, prompt), when
+
+
+def _read(file: Path) -> tuple[dict[str, Any], str]:
     try:
         text, handler = read_text(file).strip(), _Bounded()
         head, prompt = frontmatter.parse(text, handler=handler) if handler.detect(text) else ({}, text)
@@ -68,7 +87,10 @@ def load_helper(file: Path) -> Helper:
         raise InputError("files.unfit", file=file, problem=error) from None
     if not prompt.strip() or (not head and prompt.startswith("---")):
         raise InputError("helper.no_prompt", file=file)
+    return head, prompt
 
+
+def _checked(file: Path, head: dict[str, Any], prompt: str) -> Helper:
     def wrong(key: str, expects: str) -> InputError:
         return InputError("helper.wrong_value", file=file, key=key, expects=expects)
 
@@ -88,7 +110,7 @@ def load_helper(file: Path) -> Helper:
     ignored = [key for key in head if key not in ("name", "description", "trigger", "tools", "limits")]
     return Helper(
         name=" ".join(str(head.get("name") or file.stem).split()),
-        prompt=redact(prompt),
+        prompt=prompt,
         description=str(head.get("description") or ""),
         trigger=str(trigger),
         tools=tuple(tools),

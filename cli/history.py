@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ..agents.imports import whole as import_whole
-from ..jobs.looking import held_elsewhere
+from ..jobs.reports.elsewhere import held_elsewhere
 from ..memory import history
 from ..memory.format.statements import shorten
 from ..memory.run import Run

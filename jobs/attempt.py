@@ -5,16 +5,16 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
-from ..agents.workspace import open_workspace
+from ..agents.workspace import Workspace, open_workspace
 from ..memory.run import Run
+from ..memory.store import Memory
 from ..policies.secrets.filter import redact
 from ..settings.errors import DreamwardError
+from ..settings.messages import say
 from .conversation import extract_job
 from .dreams import dream_job, queue_dream_if_due
-from .duties import duty_job
 from .job import STRIKES, Job
-from .looking import LOOK
-from .queue import Queue
+from .queue import LOOK, Queue
 from .reports.news import as_known
 from .watching import watched
 
@@ -27,32 +27,42 @@ def attempt(queue: Queue, job: Job) -> None:
                 workspace = stack.enter_context(open_workspace(folder))
                 memory = workspace.memory
                 stack.enter_context(watched(workspace))
-                if job.log == LOOK:
-                    job.rest("idle")
-                elif job.duty:
-                    duty_job(workspace, job)
-                elif not job.log:
-                    dream_job(workspace, job)
-                elif extract_job(workspace, queue, job) and job.state == "idle":
-                    queue_dream_if_due(workspace, queue, job)
+                _do(workspace, queue, job)
             elif job.log == LOOK:
                 job.rest("idle")
             else:
-                job.rest("given_up", str(DreamwardError("location.not_a_folder", path=job.root)))
+                job.rest("given_up", say("location.not_a_folder", path=job.root))
         except Exception as error:
-            known = as_known(error)
-            run = Run(job.helper, reason=redact(str(known)), cause=known.key)
-            job.fail(run)
-            if job.log == LOOK:  # the next event looks again, and the person has been told of bad settings
-                job.rest("idle")
-            elif job.duty and job.tries >= STRIKES:
-                job.rest("given_up", run.reason)
-            if memory:
-                with suppress(DreamwardError):  # the history itself may be at fault
-                    memory.settle(run, "failed", run.reason)
+            _record(error, job, memory)
         finally:
             job.tried = started
     queue.finish(job, last_try)
+
+
+def _do(workspace: Workspace, queue: Queue, job: Job) -> None:
+    if job.log == LOOK:
+        job.rest("idle")
+    elif job.duty:
+        from .duties import duty_job  # so that the helpers that are off by default cost nothing
+
+        duty_job(workspace, job)
+    elif not job.log:
+        dream_job(workspace, job)
+    elif extract_job(workspace, queue, job) and job.state == "idle":
+        queue_dream_if_due(workspace, queue, job)
+
+
+def _record(error: Exception, job: Job, memory: Memory | None) -> None:
+    known = as_known(error)
+    run = Run(job.helper, reason=redact(str(known)), cause=known.key)
+    job.fail(run)
+    if job.log == LOOK:  # the next event looks again, and the person has been told of bad settings
+        job.rest("idle")
+    elif job.duty and job.tries >= STRIKES:
+        job.rest("given_up", run.reason)
+    if memory:
+        with suppress(DreamwardError):  # the history itself may be at fault
+            memory.settle(run, "failed", run.reason)
 
 
 @contextmanager

@@ -1,62 +1,47 @@
-"""The helpers that run at moments of a conversation: which moment starts each, and one try at such a job."""
+"""One try at a duty: the job of a built-in helper that starts at a moment of a conversation."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from importlib import import_module
 
+from ..agents.checkpoints.digest import digest
+from ..agents.contexts.maintenance import maintain
+from ..agents.custom import run_on_occasion
+from ..agents.helper import Helper, switched_on
+from ..agents.journal.summary import summarise
 from ..agents.models.choice import paused, writing_off
 from ..agents.occasion import Occasion
 from ..agents.workspace import Workspace
 from ..memory.run import Run
-from ..settings.schema import Settings
 from .job import STRIKES, Job
 from .reading import ended_turns
 
-
-@dataclass(frozen=True)
-class Duty:
-    triggers: tuple[str, ...]
-    is_on: Callable[[Settings], bool]
-    function: str
-    """Below `agents`. It is imported only when it has work."""
-
-
-DUTIES = {
-    "digest": Duty(
-        ("idle", "commit", "compaction", "end"),
-        lambda settings: settings.checkpoints and settings.checkpoints_by == "helper",
-        "checkpoints.digest.digest",
-    ),
-    "maintenance": Duty(("compaction",), lambda settings: settings.maintenance, "contexts.maintenance.maintain"),
-    "summary": Duty(("end",), lambda settings: settings.journal and settings.summary, "journal.summary.summarise"),
+OWN_CODE: dict[str, Callable[[Workspace, Occasion], Iterator[Run]]] = {
+    "digest": digest,
+    "maintenance": maintain,
+    "summary": summarise,
 }
+"""These give a typed reply, from which code writes the files. Any other helper works the tools, like a user's."""
 
 
 def duty_job(workspace: Workspace, job: Job) -> None:
     """Its batches go in order, and each has three tries. After that it waits for its next trigger."""
-    duty, settings = DUTIES[job.duty], workspace.settings
-    if not duty.is_on(settings):
+    helper = next((one for one in switched_on(workspace.settings) if one.name == job.duty), None)
+    if helper is None:  # it was switched off while the job waited
         return job.rest("idle")
-    if reason := writing_off(settings) or paused(workspace.project.root):
+    if reason := writing_off(workspace.settings) or paused(workspace.project.root, job.conversation):
         workspace.memory.settle(Run(job.duty), "skipped", reason)
         return job.rest("idle")
-    module, _, name = duty.function.rpartition(".")
-    function: Callable[[Workspace, Occasion], Iterator[Run]] = getattr(
-        import_module(f"..agents.{module}", __package__), name
-    )
-    for run in function(workspace, Occasion(job.trigger, job.conversation, ended_turns(workspace, job), job.ending)):
+    for run in _runs(workspace, helper, job):
         if run.cause == "model.capped":
             return job.rest("capped", run.reason)
         if run.status == "failed":
             job.fail(run)
-            return _give_up(workspace, job, run) if job.tries >= STRIKES else None
+            return job.rest("given_up", run.reason) if job.tries >= STRIKES else None
         job.tries = 0
     return job.rest("idle")
 
 
-def _give_up(workspace: Workspace, job: Job, run: Run) -> None:
-    """The run may be in a vault's or a conversation's history, and the person looks at the project's."""
-    ours = workspace.memory.ledger.last(run.helper, "failed")
-    if not (ours and ours.id == run.id):
-        workspace.memory.settle(Run(run.helper, model=run.model, cause=run.cause), "failed", run.reason)
-    job.rest("given_up", run.reason)
+def _runs(workspace: Workspace, helper: Helper, job: Job) -> Iterator[Run]:
+    occasion = Occasion(job.trigger, job.conversation, ended_turns(workspace, job), job.ending)
+    if helper.name in OWN_CODE:
+        return OWN_CODE[helper.name](workspace, occasion)
+    return run_on_occasion(workspace, helper, occasion)

@@ -49,7 +49,7 @@ def _try_or_stay(queue: Queue, ready: float, job: Job) -> None:
     if ready > time.time():
         time.sleep(POLL_SECONDS)
         return
-    from .attempt import attempt  # most workers that a conversation's start or end wakes never get here
+    from .attempt import attempt  # a worker that finds another at work never gets here
 
     attempt(queue, job)
 

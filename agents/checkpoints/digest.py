@@ -13,7 +13,7 @@ from ...transcripts.turn import Turn
 from ..briefing import conversation_texts, known_statements, today, turn_batches
 from ..extraction.hearing import new_turns
 from ..helper import built_in
-from ..models.choice import EMBEDDED, Request, choose, paused, writing_off
+from ..models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
 from ..occasion import Occasion
 from ..workspace import Workspace
 from .citing import Cited, cite
@@ -29,11 +29,7 @@ SHOWN_TAGS = 40
 
 
 def digest(workspace: Workspace, occasion: Occasion) -> Iterator[Run]:
-    settings, root = workspace.settings, workspace.project.root
-    if reason := writing_off(settings, "checkpoints.enabled") or paused(root, occasion.conversation):
-        yield workspace.memory.settle(Run(DIGEST), "skipped", reason)
-    else:
-        yield from _digest(workspace, occasion.turns, Request())
+    return _digest(workspace, occasion.turns, Request())
 
 
 def digest_transcript(workspace: Workspace, transcript: Path, request: Request) -> list[Run]:
@@ -55,13 +51,7 @@ def _digest(workspace: Workspace, turns: Sequence[Turn], request: Request) -> It
     with shelves_of(workspace) as shelves:
         handled = {item for memory in shelves.memories for item in memory.ledger.handled(DIGEST)}
         new = [turn for turn in turns if turn.id not in handled]
-        size, least = sum(len(turn.typed) + len(turn.reply) for turn in new), settings.checkpoint_characters
-        reason = (
-            say("checkpoints.needs_model") * (choice.driver == EMBEDDED)
-            or say("helper.nothing_new") * (not new)
-            or say("checkpoints.short", count=size, least=least) * (size < least)
-        )
-        if reason:
+        if reason := _why_not(choice, new, settings.checkpoint_characters):
             yield workspace.memory.settle(Run(DIGEST, model=choice.model), "skipped", reason)
             return
         for batch in turn_batches(new, settings.batch_characters):
@@ -69,6 +59,15 @@ def _digest(workspace: Workspace, turns: Sequence[Turn], request: Request) -> It
             yield _batch(shelves, run, batch, request.dry_run)
             if run.cause:
                 return
+
+
+def _why_not(choice: Choice, turns: Sequence[Turn], least: int) -> str:
+    if choice.driver == EMBEDDED:
+        return say("checkpoints.needs_model")
+    if not turns:
+        return say("helper.nothing_new")
+    size = sum(len(turn.typed) + len(turn.reply) for turn in turns)
+    return say("checkpoints.short", count=size, least=least) if size < least else ""
 
 
 def _batch(shelves: Shelves, run: Run, turns: Sequence[Turn], dry_run: bool) -> Run:

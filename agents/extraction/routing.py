@@ -26,8 +26,7 @@ def routed(workspace: Workspace, run: Run, turns: Sequence[Turn], cursor: str, e
         return extract(workspace, run, rest)
     told = say("scopes.personal_run", run=first.id, status=say(f"cli.status_{first.status}"))
     if first.status == "failed" or first.cause:
-        run.cause, run.retry_after, run.notes = first.cause, first.retry_after, [*run.notes, told]
-        return workspace.memory.settle(run, first.status, first.reason)
+        return _noting(first, *run.notes, told)
     run.notes.append(told)
     second = extract(workspace, run, rest)
     if second.cause or _weight(second) >= _weight(first):

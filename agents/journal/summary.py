@@ -17,7 +17,7 @@ from ...settings.messages import say
 from ...transcripts.turn import Turn
 from ..briefing import conversation_texts, today
 from ..helper import built_in
-from ..models.choice import EMBEDDED, Request, choose, paused, writing_off
+from ..models.choice import EMBEDDED, Request, choose
 from ..occasion import Occasion
 from ..workspace import Workspace
 from .borne_out import Conversation
@@ -47,10 +47,6 @@ def summarise(workspace: Workspace, occasion: Occasion) -> Iterator[Run]:
     if not (turns := [turn for turn in occasion.turns if turn.id not in handled]):
         return
     run, doubted = Run(HELPER, conversation=occasion.conversation), None
-    reason = writing_off(settings, "journal.enabled") or writing_off(settings, "summary.enabled")
-    if reason := reason or paused(workspace.project.root, occasion.conversation):
-        yield memory.settle(run, "skipped", reason)
-        return
     with memory.running(run):
         run.model = choose(Request(), settings, settings.summary_model).model
         if run.model == EMBEDDED:

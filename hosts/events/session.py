@@ -7,18 +7,18 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ...agents.extraction.hearing import inherit_pause
 from ...agents.models.choice import paused
 from ...agents.pauses import Pauses
 from ...agents.workspace import Workspace, open_workspace
 from ...jobs.reports.news import news
-from ...recall.context import Context, Situation, context_for
-from ...recall.parts import Part, Section, harmless, not_given, packed
+from ...memory.locations.scopes import agent_folder, agent_scope, personal_folder
+from ...recall.context import Context, Shelf, Situation, context_for
+from ...recall.parts import Part, Section, digest_of, harmless, not_given, packed
 from ...settings import places
-from ...settings.hosts import HOSTS, NO_HOST
+from ...settings.errors import DreamwardError
+from ...settings.hosts import NO_HOST, Host
 from ...settings.messages import say
-from . import ongoing
-from .outlook import shelves_of, version_of
+from . import Payload, ongoing
 from .trouble import speak_their_language
 
 NOTES_SHOWN = 5
@@ -26,6 +26,8 @@ NOTES_SHOWN = 5
 
 @dataclass
 class Conversation:
+    """What is kept of one between its events."""
+
     launched: str = ""
     has_started: bool = False
     version: list[object] = field(default_factory=list)
@@ -43,7 +45,7 @@ class Conversation:
 @dataclass
 class Session:
     workspace: Workspace
-    host: str
+    host: Host = NO_HOST
     conversation: Conversation = field(default_factory=Conversation)
     name: str = ""
     agent: str = ""
@@ -54,25 +56,21 @@ class Session:
     def open(self, tell_news: bool = True, once: bool = True) -> tuple[str, str]:
         """The text for the model, and the news in it. What does not fit gets a second chance with the next prompt."""
         is_on = self.workspace.settings.memory_enabled and not self.pause()
-        line = news(self.workspace.memory, once) if tell_news and is_on else ""
+        line = news(self.workspace, once) if tell_news and is_on else ""
         self.conversation.has_started = True
-        text = self.catch_up(ongoing.room_in(self.host) - len(line.encode()) - 2, is_last_chance=False)
+        text = self.catch_up(self.host.most_bytes - len(line.encode()) - 2, is_last_chance=False)
         return "\n\n".join(filter(None, (text, line))), line
 
     def catch_up(self, room: float, is_last_chance: bool = True) -> str:
         known, context, is_paused = self.conversation, self.context(), bool(self.pause())
         known.watched = {str(file): ongoing.stamp_of(str(file)) for one in context.living for file in one.watched}
-        known.expires, parts = min((one.expires for one in context.living if one.expires), default=None), context.parts
+        known.expires = min((one.expires for one in context.living if one.expires), default=None)
+        parts = context.parts
         # A pause takes no index line back, so that its end need not give them again.
         kept = {part.key for part in parts} | {key for key in known.given if is_paused and _is_memory(key)}
         gone = [key for key in known.given if key not in kept]
-        text, left = packed(
-            [
-                *_notices(gone, self.workspace.settings.memory_enabled),
-                *_marked(not_given(parts, known.given), known.given),
-            ],
-            room,
-        )
+        notices = _notices(gone, self.workspace.settings.memory_enabled)
+        text, left = packed([*notices, *_marked(not_given(parts, known.given), known.given)], room)
         # Each of the journal's parts fits a prompt by itself, so its turn comes.
         waits = {part.key for part in left if not is_last_chance or part.key.startswith("journal ")}
         known.given = {key: digest for key, digest in known.given.items() if key in kept}
@@ -82,9 +80,11 @@ class Session:
 
     def touch(self, files: Sequence[str], room: float) -> str:
         """Only what these files bring. Any other change waits for a checkpoint."""
-        known, before = self.conversation, {part.key for part in replace(self, here="").context(False).parts}
+        known = self.conversation
+        before = {part.key for part in replace(self, here="").context(with_memory=False).parts}
         known.touched += files
-        parts = not_given((part for part in self.context(False).parts if part.key not in before), known.given)
+        brought = [part for part in self.context(with_memory=False).parts if part.key not in before]
+        parts = not_given(brought, known.given)
         known.given |= {part.key: part.digest for part in parts}
         return packed(parts, room)[0]
 
@@ -92,7 +92,7 @@ class Session:
         project, known = self.workspace.project, self.conversation
         known.launched = known.launched or str(project.start)
         now = Situation(
-            HOSTS.get(self.host, NO_HOST),
+            self.host,
             project.settings if with_memory else replace(project.settings, memory_enabled=False),
             project.checkout,
             start=places.real(self.here or project.start),
@@ -113,38 +113,67 @@ class Session:
 
 
 @contextmanager
-def session_of(host: str, payload: dict[str, str]) -> Iterator[Session]:
-    """A host may run several hooks at once, one for each tool call."""
+def session_of(payload: Payload) -> Iterator[Session]:
+    """A host may run several hooks at once, one for each tool call. So the record is read anew, under a lock."""
     speak_their_language()
-    file = ongoing.conversation_file(payload)
+    file = ongoing.conversation_file(payload.conversation, payload.subagent)
     places.private_folder("state", "hook")
-    with FileLock(f"{file}.lock", timeout=10, mode=0o600), open_workspace(payload["cwd"]) as workspace:
+    with FileLock(f"{file}.lock", timeout=10, mode=0o600), open_workspace(payload.cwd) as workspace:
         known = Conversation(**ongoing.load(file))
-        name, agent, here = (payload.get(key, "") for key in ("session_id", "agent_type", "here"))
-        yield (session := Session(workspace, host, known, name, agent, here))
+        session = Session(workspace, payload.host, known, payload.conversation, payload.agent_type, payload.here)
+        yield session
         ongoing.save(file, asdict(session.conversation))
 
 
-def greet(host: str, payload: dict[str, str]) -> dict[str, object]:
-    source = payload.get("source", "")
-    with session_of(host, payload) as session:
-        goes_on = source in ("resume", "fork")
-        has_inherited = source == "fork" and not session.conversation.has_started
-        if goes_on and not session.conversation.has_started:
-            with Pauses() as pauses:
-                pauses.note_fork(session.name)
-                inherit_pause(pauses, Path(payload.get("transcript_path", "")), session.name)
-        session.conversation.launched = str(session.workspace.project.start)
+def greet(payload: Payload) -> tuple[str, str]:
+    """The text for the model, and the message for the person."""
+    goes_on, was_compacted = payload.source in ("resume", "fork"), payload.source == "compact"
+    with session_of(payload) as session:
+        is_new = not session.conversation.has_started
         if not goes_on:
-            session.conversation = Conversation(session.conversation.launched)
+            session.conversation = Conversation()
             Path(ongoing.file_of("recalled", session.name)).unlink(missing_ok=True)
-        session.conversation.hosts_skills = payload["skills"].split() if "skills" in payload else None
-        text, line = session.open(tell_news=not goes_on and source != "compact")
-        notes = [*filter(None, [session.pause()]), *session.notes]
-    ongoing.outlook_for(payload)  # now, so that the first prompt finds it
-    told = [f"dreamward: {note}" for note in notes[:NOTES_SHOWN] if source != "compact"]
-    told += [say("recall.more_notes", count=len(notes) - NOTES_SHOWN)] * (len(told) == NOTES_SHOWN < len(notes))
-    return ongoing.answer("SessionStart", [] if has_inherited else [text], harmless("\n".join([line, *told]).strip()))
+        elif is_new:
+            _note_fork(payload)
+        session.conversation.launched = str(session.workspace.project.start)
+        session.conversation.hosts_skills = payload.skills
+        text, line = session.open(tell_news=not goes_on and not was_compacted)
+        notes = [] if was_compacted else [*filter(None, [session.pause()]), *session.notes]
+    if payload.source == "fork" and is_new:  # it has inherited the text
+        text = ""
+    told = [f"dreamward: {note}" for note in notes[:NOTES_SHOWN]]
+    if len(notes) > NOTES_SHOWN:
+        told.append(say("recall.more_notes", count=len(notes) - NOTES_SHOWN))
+    return text, harmless("\n".join([line, *told]).strip())
+
+
+def _note_fork(payload: Payload) -> None:
+    """A conversation that goes on under a new id may come from one that is paused."""
+    from ...agents.extraction.hearing import inherit_pause  # it brings in every log reader
+
+    with Pauses() as pauses:
+        pauses.note_fork(payload.conversation)
+        inherit_pause(pauses, Path(payload.log), payload.conversation)
+
+
+def version_of(workspace: Workspace) -> str:
+    return digest_of(f"{workspace.project.start} {workspace.settings}")
+
+
+def shelves_of(workspace: Workspace, agent: str, notes: list[str]) -> list[Shelf]:
+    settings, checkout = workspace.settings, workspace.project.checkout
+    shelves = [Shelf("project", workspace.memory.folder)]
+    if settings.personal:
+        shelves.append(Shelf("personal", places.real(personal_folder())))
+    try:
+        if agent and (scope := agent_scope(agent, checkout, settings)):
+            shelves.append(Shelf("agent", places.real(agent_folder(agent, scope, checkout, settings)), agent))
+    except DreamwardError as error:
+        notes.append(str(error))
+    by_folder: dict[Path, Shelf] = {}
+    for shelf in shelves:
+        by_folder.setdefault(shelf.folder, shelf)
+    return list(by_folder.values())
 
 
 def _is_memory(key: str) -> bool:
@@ -155,16 +184,20 @@ def _notices(gone: list[str], is_on: bool) -> list[Part]:
     """A host cannot take back what it was given, so the model is told."""
     names = [name for kind, _, name in (key.partition(" ") for key in gone) if kind in ("file", "skill")]
     lines = sum(key.startswith("index ") for key in gone)
-    texts = [say("guidance.withdrawn", names=", ".join(names))] * bool(names)
-    texts += [say("guidance.writing_on")] * ("no-writing" in gone and is_on)
+    texts = []
+    if names:
+        texts.append(say("guidance.withdrawn", names=", ".join(names)))
+    if "no-writing" in gone and is_on:
+        texts.append(say("guidance.writing_on"))
     if "context" in gone:
         texts.append(say("contexts.withdrawn"))
     if "guidance" in gone:
         texts.append(say("guidance.memory_off"))
     else:
-        texts += [say("guidance.pause_over")] * ("pause" in gone) + [say("guidance.lines_gone", count=lines)] * bool(
-            lines
-        )
+        if "pause" in gone:
+            texts.append(say("guidance.pause_over"))
+        if lines:
+            texts.append(say("guidance.lines_gone", count=lines))
     return [Part(f"notice {number}", Section("changes"), harmless(text)) for number, text in enumerate(texts)]
 
 

@@ -5,6 +5,8 @@ import sqlite3
 import time
 from contextlib import suppress
 
+from ...agents.scopes import PERSONAL
+from ...agents.workspace import Workspace
 from ...memory.external import DROPPED_MUCH, HELPER
 from ...memory.locations.scopes import personal_folder
 from ...memory.run import Run
@@ -13,6 +15,7 @@ from ...policies.writes import kind_of
 from ...settings import places
 from ...settings.errors import DreamwardError
 from ...settings.messages import say
+from .elsewhere import failed_elsewhere
 
 
 def headline(run: Run) -> str:
@@ -26,26 +29,33 @@ def as_known(error: Exception) -> DreamwardError:
     return error if isinstance(error, DreamwardError) else DreamwardError("jobs.crashed", cause=type(error).__name__)
 
 
-def news(memory: Memory, once: bool = True) -> str:
+def news(workspace: Workspace, once: bool = True) -> str:
     """One line on what was done unasked since it was last told `once`, or nothing. It quotes no memory."""
-    line = _line(memory, once, "jobs.news", "")
-    if memory.folder == places.real(personal_folder()):
-        return line
-    with Memory(personal_folder()) as personal:
-        return " ".join(filter(None, (line, _line(personal, once, "scopes.news", " --scope personal"))))
+    memory, told, failed = workspace.memory, _last_told(workspace.memory, once), 0
+    with suppress(DreamwardError):  # another scope's state is damaged, which `status` reports
+        failed = sum(options != PERSONAL for options, _ in failed_elsewhere(workspace, told))
+    lines = [_line(memory, told, "jobs.news", "", failed)]
+    if memory.folder != places.real(personal_folder()):
+        with Memory(personal_folder()) as personal:
+            lines.append(_line(personal, _last_told(personal, once), "scopes.news", f" {PERSONAL}"))
+    return " ".join(filter(None, lines))
 
 
-def _line(memory: Memory, once: bool, message: str, options: str) -> str:
+def _last_told(memory: Memory, renew: bool) -> float:
     mark, told, now = memory.state / "told", 0.0, time.time()
     with suppress(FileNotFoundError):
         told = mark.stat().st_mtime
+    if renew:
+        mark.touch(0o600)
+        os.utime(mark, (now, now))
+    return told
+
+
+def _line(memory: Memory, told: float, message: str, options: str, other_failures: int = 0) -> str:
     ledger, faults = memory.ledger, {name for _, name in memory.ledger.moments("failed", since=told)}
     standing = [run for status in ("committed", "held", "skipped") for run in ledger.records(status, told)]
     standing = [run for run in (*standing, *map(ledger.record, faults)) if not run.undone_by]
     runs, others = [run for run in standing if not run.by_person], [run for run in standing if run.helper == HELPER]
-    if once:
-        mark.touch(0o600)
-        os.utime(mark, (now, now))
     done = [(run, *change) for run in runs if run.status == "committed" for change in ledger.operations(run.id).items()]
     changed = [(run.helper == "dream", path, op) for run, path, op in done if kind_of(path) != "index"]
     counts = {
@@ -54,7 +64,7 @@ def _line(memory: Memory, once: bool, message: str, options: str) -> str:
         "jobs.news_held": sum(run.status == "held" for run in runs),
     }
     alarms = {
-        "jobs.news_failed": sum(run.status == "failed" for run in runs),
+        "jobs.news_failed": sum(run.status == "failed" for run in runs) + other_failures,
         "jobs.news_capped": any(run.cause == "model.capped" for run in runs),
         "scopes.news_dropped": sum(len(run.dropped) for run in others if run.cause == DROPPED_MUCH),
         "scopes.news_secrets": sum(len(run.notes) for run in others),

@@ -17,9 +17,9 @@ from ...policies.writes import kind_of
 from ...settings.messages import say
 from ...settings.schema import Settings
 from ..intake import take_in
-from ..looking import LOOK, unseen
-from ..queue import Queue
+from ..queue import LOOK, Queue
 from ..waiting import why_undone
+from .elsewhere import failed_elsewhere, unseen
 from .news import headline
 
 
@@ -48,6 +48,7 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
     folder = memory.snapshot()
     held, lately = memory.ledger.with_status("held"), memory.ledger.since(time.time() - WINDOW)
     failed = [run for run in lately if run.status == "failed"]
+    failed += [run for _, run in failed_elsewhere(workspace, time.time() - WINDOW)]
     with Queue() as queue, Spend() as spend:
         stuck, spent = take_in(queue), spend.today()
         jobs, aside = queue.open(str(root)), queue.aside(str(root), memory.ledger.handled(CURSOR))

@@ -68,10 +68,8 @@ def _extract(workspace: Workspace, request: Request, turns: list[Json]) -> Run:
 
 
 def _run(workspace: Workspace, request: Request, helper: Json, turns: list[Json] | None) -> Run:
-    def hear(handled: set[str]) -> Transcript | None:
-        return None if turns is None else Transcript(tuple(from_json(t) for t in turns if t["id"] not in handled))
-
-    return run_defined(workspace, Helper(**helper), hear, request)
+    read = None if turns is None else Transcript(tuple(map(from_json, turns)))
+    return run_defined(workspace, Helper(**helper), read, request)
 
 
 def _search(workspace: Workspace, query: str, mode: str = "keyword", limit: int = 5) -> Json:

@@ -1,10 +1,10 @@
 import pytest
 
 from dreamward.agents.extraction.personal import split
+from dreamward.agents.workspace import open_workspace
 from dreamward.hosts.tools.call import call_tool
 from dreamward.jobs.reports.news import news
 from dreamward.memory.locations.scopes import personal_folder
-from dreamward.memory.store import Memory
 from dreamward.transcripts.turn import Turn
 from support.server import Http, call, operations
 from support.world import MODEL, run_cli, topic
@@ -109,12 +109,21 @@ def test_a_failure_in_either_folder_loses_and_repeats_nothing(world, model, fail
     assert (kept(personal_folder()), kept(world.home / "projects"), len(model.requests)) == (["tabs"], ["pnpm"], 3)
 
 
+def test_a_failure_in_the_personal_memory_counts_once(world, talk, model):
+    model.will(Http(401))
+    failed = cli(world, "extract", world.transcript(EVERYWHERE), *MODEL, code=1)
+    assert cli(world, "status")["failed"] == 1
+    assert cli(world, "show", failed["id"])["status"] == "failed"
+    with open_workspace(world.project) as workspace:
+        assert news(workspace).count("1 failed") == 1
+
+
 def test_the_worker_routes_too_and_a_held_run_is_news(world, talk):
     world.settings("review.hold_all = true")
     talk.says(EVERYWHERE).ends().cli("wait")
-    with Memory(world.memory) as memory:
-        assert "dreamward review --scope personal" in news(memory)
-        assert news(memory) == ""
+    with open_workspace(world.project) as workspace:
+        assert "dreamward review --scope personal" in news(workspace)
+        assert news(workspace) == ""
     talk.cli("approve", talk.cli("review", "--scope", "personal")[0]["id"])
     assert (kept(personal_folder()), kept(world.home / "projects")) == (["tabs"], [])
 

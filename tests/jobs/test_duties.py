@@ -1,21 +1,20 @@
 """Which moment of a conversation starts which helper, with which turns."""
 
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from dreamward.agents import helper
 from dreamward.hosts.events.moments import is_commit
 from dreamward.jobs import spool
+from dreamward.jobs.duties import OWN_CODE
 from dreamward.memory.run import Run
-from support.server import Http
+from support.server import Http, call
+from support.world import topic
 
 ALL_ON = "".join(f"{group}.enabled = true\n" for group in ("journal", "checkpoints", "contexts", "maintenance"))
-FUNCTIONS = {
-    "digest": "checkpoints.digest.digest",
-    "summary": "journal.summary.summarise",
-    "maintenance": "contexts.maintenance.maintain",
-}
 PROMPT = "[memory-checkpoint]"
 
 
@@ -23,13 +22,13 @@ PROMPT = "[memory-checkpoint]"
 def calls(talk, monkeypatch):
     """Each call of a helper: its name, the trigger, and what was typed in its turns."""
     made = []
-    for name, function in FUNCTIONS.items():
+    for name in OWN_CODE:
 
         def note(_, occasion, name=name):
             made.append((name, occasion.trigger, "".join(turn.typed for turn in occasion.turns)))
             yield Run(name, status="unchanged")
 
-        monkeypatch.setattr(f"dreamward.agents.{function}", note)
+        monkeypatch.setitem(OWN_CODE, name, note)
     talk.world.settings(f"memory.directory = '{talk.world.memory}'\n{ALL_ON}")
     return made
 
@@ -131,5 +130,34 @@ def test_no_checkpoint_is_asked_for_in_chat(talk):
 
 def test_the_policy_names_the_helpers_that_are_on(talk):
     talk.world.settings(ALL_ON)
-    tools = {helper["name"]: helper["tools"] for helper in talk.cli("policy", "show")["helpers"]}
-    assert [tools[name] for name in FUNCTIONS] == [[], [], []]
+    tools = {one["name"]: one["tools"] for one in talk.cli("policy", "show")["helpers"]}
+    assert [tools[name] for name in OWN_CODE] == [[], [], []]
+
+
+GLOSSARY = """\
+---
+trigger: end
+when: {journal.enabled: true}
+tools: [memory_read, memory_write]
+---
+Save each term that the person defined.
+"""
+
+
+@pytest.mark.parametrize(("is_on", "name", "statuses"), [
+    ("true",   "openai-chat:local",  ["committed"]),
+    ("true",   "embedded",           ["skipped"]),
+    ("false",  "openai-chat:local",  []),
+])  # fmt: skip
+def test_a_new_built_in_helper_is_one_file(talk, model, monkeypatch, tmp_path, is_on, name, statuses):
+    definitions = shutil.copytree(helper.DEFINITIONS, tmp_path / "definitions")
+    (definitions / "glossary.md").write_text(GLOSSARY)
+    monkeypatch.setattr(helper, "DEFINITIONS", definitions)
+    others_off = "summary.enabled = false\nextract.enabled = false"
+    talk.world.settings(f"model = '{name}'\njournal.enabled = {is_on}\n{others_off}")
+    said = "A larch is a batch of invoices."
+    model.will([call("memory_write", path="larch.md", content=topic(said), quote=said)], "Saved.")
+    talk.says(said).ends().ends("end").cli("wait")
+    assert [run["status"] for run in talk.cli("log") if run["helper"] == "glossary"] == statuses
+    shown = {one["name"]: one["tools"] for one in talk.cli("policy", "show")["helpers"]}
+    assert shown.get("glossary") == (["memory_read", "memory_write"] if statuses else None)

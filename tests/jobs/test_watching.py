@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from dreamward.agents.workspace import open_workspace
-from dreamward.jobs.looking import queue_look, unseen
-from dreamward.jobs.queue import Queue
+from dreamward.jobs.queue import LOOK, Queue
+from dreamward.jobs.reports.elsewhere import unseen
 from dreamward.jobs.reports.news import news
 from dreamward.memory.locations.scopes import personal_folder
 from dreamward.memory.search import cache, index
@@ -18,8 +18,8 @@ def look(world, talk):
     """Has the worker look, and gives the changes of each external run so far."""
 
     def run(*options):
-        with Queue() as queue:
-            queue_look(queue, str(world.project), str(world.project), 0, {})
+        with Queue() as queue, queue.editing(str(world.project), LOOK) as job:
+            job.state = "due"
         talk.cli("wait")
         runs = [run for run in reversed(talk.cli("log", *options)) if run["helper"] == "external"]
         return [[f"{change['op']} {change['path']}" for change in run["changes"]] for run in runs]
@@ -31,7 +31,7 @@ def look(world, talk):
 
 def told(world):
     with open_workspace(world.project) as workspace:
-        return news(workspace.memory), " ".join(unseen(workspace))
+        return news(workspace), " ".join(unseen(workspace))
 
 
 def test_an_edit_is_one_run_and_can_be_undone(world, talk, look):

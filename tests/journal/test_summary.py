@@ -87,14 +87,16 @@ def test_it_has_its_own_timeout(book, model, end):
 
 
 @pytest.mark.parametrize(("settings", "told"), [
-    ("",                                       "needs a language model"),
-    (f"{WITH_MODEL}summary.enabled = false",   "summary.enabled is off"),
-    (f"{WITH_MODEL}memory.writing = false",    "memory.writing is off"),
+    ("",                                       ["needs a language model"]),
+    (f"{WITH_MODEL}memory.writing = false",    ["memory.writing is off"]),
+    (f"{WITH_MODEL}summary.enabled = false",   []),
 ])  # fmt: skip
-def test_a_skip_is_recorded(book, model, end, settings, told):
+def test_a_skip_is_recorded_unless_summaries_are_off(talk, book, model, settings, told):
     book.settings(settings)
-    end()
-    assert (book.last["status"], told in book.last["reason"], model.requests) == ("skipped", True, [])
+    talk.says(DECIDED).ends("end").cli("wait")
+    runs = [run for run in talk.cli("log") if run["helper"] == "summary"]
+    assert all(run["status"] == "skipped" and words in run["reason"] for run, words in zip(runs, told, strict=True))
+    assert model.requests == []
 
 
 def test_of_a_long_conversation_the_end_is_read(book, model, end):
