@@ -15,6 +15,7 @@ from ...policies.writes import kind_of
 from ...settings import places
 from ...settings.errors import DreamwardError
 from ...settings.messages import say
+from ..queue import Queue
 from .elsewhere import failed_elsewhere
 
 
@@ -38,6 +39,10 @@ def news(workspace: Workspace, once: bool = True) -> str:
     if memory.folder != places.real(personal_folder()):
         with Memory(personal_folder()) as personal:
             lines.append(_line(personal, _last_told(personal, once), "scopes.news", f" {PERSONAL}"))
+    try:
+        Queue().close()
+    except DreamwardError as error:  # a worker that cannot open the queue has nowhere to say so
+        lines.append(f"dreamward: {error}")
     return " ".join(filter(None, lines))
 
 
