@@ -1,8 +1,10 @@
 """What a model is shown: the conversation in ordered batches, and the memories that bear on each."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
+from typing import TypeVar
 
 from ..memory.draft import Draft
 from ..memory.format.index import hook_of
@@ -21,41 +23,55 @@ CONTEXT_CHARACTERS = 3000
 
 _OUR_TAGS = re.compile(r"<(?=\s*+/?\s*+(person|assistant|calls|memory)\b)", re.IGNORECASE)
 
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    typed: tuple[tuple[str, date], ...] = ()
+    """The person's messages in it, each with its day."""
+
 
 def situation(scope: Scope) -> str:
     return f"The project is {scope.start}. The memory folder is {scope.memory}."
 
 
 def day_of(turn: Turn) -> date:
-    return (
-        turn.time.date() if turn.time and turn.time.utcoffset() else (turn.time or datetime.now()).astimezone().date()
-    )
+    if turn.time and turn.time.utcoffset():
+        return turn.time.date()
+    return (turn.time or datetime.now()).astimezone().date()
 
 
 def today() -> str:
     return f"Today is {_day(date.today())}."
 
 
-def conversation_prompts(turns: Sequence[Turn], draft: Draft, size: int) -> Iterator[str]:
-    for batch in conversation_texts(turns, size):
-        related = nearest_files(draft.topics(), batch, RELATED_FILES)
-        yield "\n\n".join([today(), memories(draft, related, RELATED_CHARACTERS), "# The conversation", batch])
+def conversation_prompts(turns: Sequence[Turn], draft: Draft, size: int) -> Iterator[Prompt]:
+    for batch in _conversation(turns, size):
+        known = memories(draft, nearest_files(draft.topics(), batch.text, RELATED_FILES), RELATED_CHARACTERS)
+        yield Prompt("\n\n".join([today(), known, "# The conversation", batch.text]), batch.typed)
 
 
 def conversation_texts(turns: Sequence[Turn], size: int) -> Iterator[str]:
-    return _batches(_passages(turns, size), size)
+    return (batch.text for batch in _conversation(turns, size))
 
 
 def turn_batches(turns: Iterable[Turn], size: int) -> Iterator[list[Turn]]:
-    batch: list[Turn] = []
+    return in_batches(turns, size, lambda turn: sum(len(passage.text) for passage in _passages([turn], size)))
+
+
+def in_batches(items: Iterable[T], most: int, size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    """In order. An item that is larger than `most` is a batch of its own."""
+    batch: list[T] = []
     used = 0
-    for turn in turns:
-        length = sum(map(len, _passages([turn], size)))
-        if batch and used + length > size:
+    for item in items:
+        size = size_of(item)
+        if batch and used + size > most:
             yield batch
             batch, used = [], 0
-        batch.append(turn)
-        used += length
+        batch.append(item)
+        used += size
     if batch:
         yield batch
 
@@ -74,7 +90,8 @@ def memories(draft: Draft, paths: Sequence[str], characters: int) -> str:
     latest = sorted(draft.topics(), key=lambda path: -draft.base.modified.get(path, float("inf")))
     others = [path for path in dict.fromkeys([*paths, *latest]) if path not in shown]
     names = [f"- {redact(path)}: {hook_of(draft.files[path])}" for path in others[:NAMED_FILES]]
-    names += [f"- and {len(others) - NAMED_FILES} more"] * (len(others) > NAMED_FILES)
+    if len(others) > NAMED_FILES:
+        names.append(f"- and {len(others) - NAMED_FILES} more")
     parts = [*shown.values(), *(["Other files:\n" + "\n".join(names)] if names else [])]
     return "\n\n".join(["# Existing memories", *(parts or ["None yet."])])
 
@@ -85,16 +102,25 @@ def memory_file(draft: Draft, path: str) -> str:
     return _tagged("memory", redact(plain(draft.files[path])), f' path="{name}" changed="{_day(changed)}"')
 
 
-def _passages(turns: Sequence[Turn], size: int) -> Iterator[str]:
+def _conversation(turns: Sequence[Turn], size: int) -> Iterator[Prompt]:
+    for passages in in_batches(_passages(turns, size), size, lambda passage: len(passage.text)):
+        typed = tuple(message for passage in passages for message in passage.typed)
+        yield Prompt("\n".join(passage.text for passage in passages), typed)
+
+
+def _passages(turns: Sequence[Turn], size: int) -> Iterator[Prompt]:
     reply = ""
     for turn in turns:
         if turn.answers and not reply.endswith(turn.answers):
-            yield _tagged("assistant", turn.answers[-CONTEXT_CHARACTERS:], ' when="earlier"')
-        yield from (_tagged("person", piece, f' on="{_day(day_of(turn))}"') for piece in pieces_of(turn.typed, size))
+            yield Prompt(_tagged("assistant", turn.answers[-CONTEXT_CHARACTERS:], ' when="earlier"'))
+        day = day_of(turn)
+        for piece in pieces_of(turn.typed, size):
+            yield Prompt(_tagged("person", piece, f' on="{_day(day)}"'), ((piece.strip(), day),))
         if turn.calls:
-            more = [f"and {len(turn.calls) - MAX_CALLS} more"] * (len(turn.calls) > MAX_CALLS)
-            yield _tagged("calls", "\n".join([*turn.calls[:MAX_CALLS], *more]))
-        yield from (_tagged("assistant", piece) for piece in pieces_of(turn.reply, size))
+            more = [f"and {len(turn.calls) - MAX_CALLS} more"] if len(turn.calls) > MAX_CALLS else []
+            yield Prompt(_tagged("calls", "\n".join([*turn.calls[:MAX_CALLS], *more])))
+        for piece in pieces_of(turn.reply, size):
+            yield Prompt(_tagged("assistant", piece))
         reply = turn.reply
 
 
@@ -110,22 +136,13 @@ def pieces_of(text: str, size: int) -> Iterator[str]:
         yield text[start:]
 
 
-def _batches(passages: Iterable[str], size: int) -> Iterator[str]:
-    batch: list[str] = []
-    used = 0
-    for passage in passages:
-        if batch and used + len(passage) > size:
-            yield "\n".join(batch)
-            batch, used = [], 0
-        batch.append(passage)
-        used += len(passage)
-    if batch:
-        yield "\n".join(batch)
+def escaped(text: str) -> str:
+    """Text cannot close its tag and speak as somebody else."""
+    return _OUR_TAGS.sub("&lt;", text)
 
 
 def _tagged(tag: str, text: str, attributes: str = "") -> str:
-    """Text cannot close its tag and speak as somebody else."""
-    return f"<{tag}{attributes}>\n{_OUR_TAGS.sub('&lt;', text.strip())}\n</{tag}>"
+    return f"<{tag}{attributes}>\n{escaped(text.strip())}\n</{tag}>"
 
 
 def _day(day: date) -> str:

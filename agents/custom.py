@@ -12,7 +12,7 @@ from ..memory.run import Run
 from ..settings.errors import InputError
 from ..settings.messages import say
 from ..transcripts.read import Transcript
-from .briefing import memories, today
+from .briefing import Prompt, memories, today
 from .extraction.extract import read_conversation
 from .extraction.hearing import new_turns
 from .helper import Helper, load_helper
@@ -68,14 +68,12 @@ def run_defined(workspace: Workspace, helper: Helper, read: Transcript | None, r
 
 
 def _read_memories(workspace: Workspace, helper: Helper, choice: Choice, draft: Draft) -> None:
-    import anyio
-
     from .drivers.thinking import think
 
     draft.is_correction, draft.refusals = False, Refusals(workspace.memory.ledger.turned_down())
     nearest = Similar.of_files(draft.topics()).to(helper.prompt, NEAREST_FILES)
     shown = memories(draft, list(dict.fromkeys([*nearest, *draft.topics()])), workspace.settings.group_characters)
-    anyio.run(think, workspace, helper, choice, draft, [f"{today()}\n\n{shown}"])
+    think(workspace, helper, choice, draft, [Prompt(f"{today()}\n\n{shown}")])
 
 
 def _cursor(helper: Helper) -> str:

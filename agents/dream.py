@@ -12,7 +12,7 @@ from ..memory.review.refusals import Refusals
 from ..memory.run import Run
 from ..memory.tidying.tidy import tidy
 from ..settings.messages import say
-from .briefing import memory_file, today
+from .briefing import Prompt, memory_file, today
 from .helper import built_in
 from .models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
 from .models.spend import Spend
@@ -59,8 +59,6 @@ def _consolidate(
     workspace: Workspace, choice: Choice, draft: Draft, request: Request, everything: bool, progress: Progress | None
 ) -> set[str]:
     """Returns the changed files that have to wait for the next dream."""
-    import anyio
-
     from .drivers.thinking import think
 
     settings = workspace.settings
@@ -83,7 +81,7 @@ def _consolidate(
         if not request.dry_run:
             workspace.memory.check_writable()
         with Spend() as spend:
-            anyio.run(think, workspace, built_in("dream"), choice, draft, _prompts(draft, affordable(spend)))
+            think(workspace, built_in("dream"), choice, draft, _prompts(draft, affordable(spend)))
     if unseen:
         draft.run.notes.append(say("dream.left_for_later", count=len(unseen)))
     return unseen
@@ -115,12 +113,13 @@ def related_groups(topics: dict[str, str], changed: Sequence[str], characters: i
     return groups
 
 
-def _prompts(draft: Draft, groups: Iterable[Sequence[str]]) -> Iterator[str]:
+def _prompts(draft: Draft, groups: Iterable[Sequence[str]]) -> Iterator[Prompt]:
     for group in groups:
         if topics := {path: draft.files[path] for path in group if path in draft.files}:
             pairs = [f"- {first} and {second}: a {kind}?" for first, second, kind in find_lookalikes(topics)[:15]]
             hints = ["# Pairs that share words, and may well be distinct", "\n".join(pairs)] if pairs else []
-            yield "\n\n".join([today(), "# The memories", *(memory_file(draft, path) for path in topics), *hints])
+            files = [memory_file(draft, path) for path in topics]
+            yield Prompt("\n\n".join([today(), "# The memories", *files, *hints]))
 
 
 def digest(path: str, text: str) -> str:

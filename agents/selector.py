@@ -25,11 +25,11 @@ class Selection(BaseModel):
     numbers: list[int]
 
 
-async def select(run: Run, settings: Settings, prompt: str, candidates: Sequence[str]) -> list[int]:
+def select(run: Run, settings: Settings, prompt: str, candidates: Sequence[str]) -> list[int]:
     """Positions in `candidates`. The run names the model, and is given the cost."""
     listed = "\n".join(f"{number}. {line}" for number, line in enumerate(candidates, 1))
     question = f"# The message\n\n{shorten(redact(prompt), PROMPT_CHARACTERS)}\n\n# The memories\n\n{listed}"
     limits = Limits(1, settings.max_tokens, min(SECONDS, settings.max_seconds))
     instructions = INSTRUCTIONS.format(limit=settings.recall_limit)
-    selection = await ask(run, settings, instructions, question, Selection, limits, REPLY_TOKENS)
+    selection = ask(run, settings, instructions, question, Selection, limits, REPLY_TOKENS)
     return [number - 1 for number in dict.fromkeys(selection.numbers) if 0 < number <= len(candidates)]

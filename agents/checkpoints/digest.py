@@ -87,8 +87,6 @@ def _batch(shelves: Shelves, run: Run, turns: Sequence[Turn], dry_run: bool) -> 
 
 
 def _read(shelves: Shelves, run: Run, turns: Sequence[Turn]) -> Iterator[Cited]:
-    import anyio
-
     from ..drivers.one_call import ask
     from .reply import Digest
 
@@ -101,7 +99,7 @@ def _read(shelves: Shelves, run: Run, turns: Sequence[Turn]) -> Iterator[Cited]:
         shown = known_statements([*known.nearest(text, SHOWN_STATEMENTS), *[f"Known tags: {tags}"] * bool(tags)])
         prompt = "\n\n".join([today(), shown, "# The conversation", text])
         try:
-            reply = anyio.run(ask, run, settings, instructions, prompt, Digest, helper.limits(settings), tokens)
+            reply = ask(run, settings, instructions, prompt, Digest, helper.limits(settings), tokens)
         except DreamwardError as error:
             run.notes += [say("checkpoints.cut_off", tokens=tokens)] * (error.key == "model.ended_length")
             raise

@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from typing import Literal
 
-import anyio
 from pydantic import BaseModel
 
 from ...memory.cards.captured import Message
@@ -16,12 +15,11 @@ from ...policies.secrets.filter import find_secrets, redact
 from ...settings.errors import DreamwardError
 from ...settings.schema import Settings
 from ..briefing import today
-from ..drivers.one_call import ask
+from ..drivers.one_call import REPLY_TOKENS, ask
 from ..helper import built_in
 
 MOST_OPERATIONS = 24
 CARD_CHARACTERS = 48_000
-REPLY_TOKENS = 8192
 _SECTION_NAMES = {ours: theirs for theirs, ours in ITEM_SECTIONS.items()}
 
 
@@ -55,7 +53,7 @@ def proposals_for(
 ) -> list[Proposed]:
     """Each cites messages of the batch, which count from 1. One that does not fails them all."""
     helper, prompt = built_in("maintenance"), _prompt(cards, unseen, batch)
-    reply = anyio.run(lambda: ask(run, settings, helper.prompt, prompt, Reply, helper.limits(settings), REPLY_TOKENS))
+    reply = ask(run, settings, helper.prompt, prompt, Reply, helper.limits(settings), REPLY_TOKENS)
     if len(reply.operations) > MOST_OPERATIONS:
         raise DreamwardError("contexts.too_many", count=len(reply.operations), limit=MOST_OPERATIONS)
     for number, proposed in enumerate(reply.operations, start=1):

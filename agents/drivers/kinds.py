@@ -3,22 +3,16 @@
 A small model labels a sentence far better than it acts on the label, so code asks for the labels and holds it to them.
 """
 
-import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from difflib import SequenceMatcher
 from typing import Literal
 
-from pydantic_ai import ModelRequest, RunContext, UserPromptPart
-from pydantic_ai.capabilities import AbstractCapability
-from pydantic_ai.models import ModelRequestContext
-
 from ...memory.format.statements import statements_of
 from ...memory.likeness.similar import nearest_files
 from ...policies.quotes import fold_text
-from ..helper import DEFINITIONS
+from ..briefing import Prompt, escaped
 from ..lasting.cues import Cue
 from ..lasting.dates import absolute_dates
 from ..lasting.marks import read_mark
@@ -26,17 +20,17 @@ from ..lasting.same import compare
 from ..lasting.sentences import own_sentences
 from ..lasting.subject import share_a_subject
 from ..lasting.vetoes import without_private
+from .texts import TEXTS
 
 MemoryType = Literal["user", "feedback", "project", "reference"]
 
 PASSING = ("task", "one-off", "question", "status", "pasted", "private", "known")
 LASTING: dict[str, MemoryType] = {"profile": "user", "rule": "feedback", "decision": "project", "location": "reference"}
 """With the type of memory that each becomes."""
-EXAMPLES = tomllib.loads((DEFINITIONS / "drivers.toml").read_text(encoding="utf-8"))["proposals_examples"].strip()
+EXAMPLES = TEXTS["proposals_examples"].strip()
 LISTED_CHARACTERS = 1500
 """Beyond this, repeating and labelling every sentence would cost more than the conversation."""
 
-_PERSON = re.compile(r'^<person on="\w+ ([\d-]+)">\n(.*?)\n</person>$', re.DOTALL | re.MULTILINE)
 _EACH = "These are the sentences of the person. Give one finding for each:"
 _SOME = "Give a finding for each part of <person> that may last, in its own words. Leave out what the assistant said."
 _PRAISES = Cue("signs", "praises")
@@ -59,26 +53,10 @@ def names_the_kinds(instructions: str) -> bool:
     return all(f"\n- {kind}: " in instructions for kind in (*PASSING, *LASTING))
 
 
-def closing(prompt: str) -> str:
+def closing(prompt: Prompt) -> str:
     """A small model attends to what it read last, which would be the assistant's reply."""
-    listed = "\n".join(f"- {sentence}" for sentence, _ in _sentences(prompt))
+    listed = "\n".join(f"- {escaped(sentence)}" for sentence, _ in _sentences(prompt))
     return f"{_EACH}\n{listed}" if 0 < len(listed) <= LISTED_CHARACTERS else _SOME
-
-
-class AskForKinds(AbstractCapability[None]):
-    async def before_model_request(
-        self, ctx: RunContext[None], request_context: ModelRequestContext
-    ) -> ModelRequestContext:
-        *earlier, request = request_context.messages
-        if not isinstance(request, ModelRequest):
-            return request_context
-        parts = [
-            replace(part, content=f"{part.content}\n\n{closing(part.content)}")
-            if isinstance(part, UserPromptPart) and isinstance(part.content, str)
-            else part
-            for part in request.parts
-        ]
-        return replace(request_context, messages=[*earlier, replace(request, parts=parts)])
 
 
 def passes(quote: str, labels: Labels) -> bool:
@@ -86,7 +64,7 @@ def passes(quote: str, labels: Labels) -> bool:
     return bool(labels) and all(kind in PASSING for _, kind in _about(quote, labels) or labels)
 
 
-def called_lasting(prompt: str, labels: Labels) -> Iterator[Statement]:
+def called_lasting(prompt: Prompt, labels: Labels) -> Iterator[Statement]:
     """The person's sentences that the model called lasting; of a mixed one, that part.
 
     An approval is left out: its own words do not say what was approved.
@@ -112,9 +90,10 @@ def _only_approves(words: str) -> bool:
     return bool(mark.force and not mark.statement) or _PRAISES(words)
 
 
-def _sentences(prompt: str) -> Iterator[tuple[str, date]]:
-    for day, typed in _PERSON.findall(prompt):
-        yield from ((sentence.text, date.fromisoformat(day)) for sentence in without_private(own_sentences(typed)))
+def _sentences(prompt: Prompt) -> Iterator[tuple[str, date]]:
+    for typed, day in prompt.typed:
+        for sentence in without_private(own_sentences(typed)):
+            yield sentence.text, day
 
 
 def _about(text: str, labels: Labels) -> Labels:

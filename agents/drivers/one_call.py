@@ -16,22 +16,33 @@ from ..models.named import build_model
 from ..models.shapes import output_for
 from ..models.spend import Spend
 
+REPLY_TOKENS = 8192
+
 T = TypeVar("T")
 
 
-async def ask(
+def ask(
     run: Run, settings: Settings, instructions: str, prompt: str, shape: type[T], limits: Limits, reply_tokens: int
 ) -> T:
     """The run names the model, and is given the cost. The prompt must be redacted already."""
-    with Spend() as spend, anyio.move_on_after(limits.seconds):
-        async with build_model(run.model, settings) as model:
-            output = output_for(model)
-            agent: Agent[None, T] = Agent(model, instructions=instructions, output_type=output(shape), retries=0)
-            return await metered(agent, model, prompt, Meter(run, limits, spend, settings), reply_tokens)
-    raise DreamwardError("model.limit", limit=limits.seconds, key="seconds")
+
+    async def call() -> T:
+        with Spend() as spend, anyio.move_on_after(limits.seconds):
+            async with build_model(run.model, settings) as model:
+                meter = Meter(run, limits, spend, settings)
+                return await metered(typed_agent(model, instructions, shape), model, prompt, meter, reply_tokens)
+        raise DreamwardError("model.limit", limit=limits.seconds, key="seconds")
+
+    return anyio.run(call)
 
 
-async def metered(agent: Agent[None, T], model: Model, prompt: str, meter: Meter, reply_tokens: int) -> T:
+def typed_agent(model: Model, instructions: str, shape: type[T]) -> Agent[None, T]:
+    return Agent(model, instructions=instructions, output_type=output_for(model)(shape), retries=0)
+
+
+async def metered(
+    agent: Agent[None, T], model: Model, prompt: str, meter: Meter, reply_tokens: int = REPLY_TOKENS
+) -> T:
     """The meter alone limits the requests, and whatever goes wrong becomes an error of ours."""
     try:
         result = await agent.run(

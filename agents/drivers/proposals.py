@@ -1,13 +1,12 @@
 """The proposals driver: one call without tools returns typed operations, which then meet the same toolbox."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 from pydantic.json_schema import SkipJsonSchema
-from pydantic_ai import Agent, RunContext
 from pydantic_ai.models import Model
 
 from ...memory.draft import Draft
@@ -18,9 +17,12 @@ from ...memory.format.topic import compose, parse, set_field
 from ...policies.writes import kind_of
 from ...sandbox.tools import Toolbox
 from ...settings.messages import say
+from ..briefing import Prompt
+from ..models.meter import Meter
 from ..models.replies import MAX_OPERATIONS, HugeReplyError
-from ..models.shapes import output_for
+from ..models.shapes import PROPOSALS
 from . import kinds
+from .one_call import metered, typed_agent
 
 
 def _asks_for(*names: str) -> ConfigDict:
@@ -64,18 +66,19 @@ class SortedFinding(BaseModel):
 
 
 class Proposals(BaseModel):
-    model_config = _asks_for("findings", "operations")
+    model_config = ConfigDict(title=PROPOSALS) | _asks_for("findings", "operations")
 
     # A small model must first label what it sees. Asked for free text, it only retells it.
     findings: SkipValidation[list[Finding]] = []
     operations: list[Write | Edit | Delete]
 
+    @property
+    def changes(self) -> list[Write | Edit]:
+        return [operation for operation in self.operations if not isinstance(operation, Delete)]
+
 
 class SortedProposals(Proposals):
-    model_config = ConfigDict(title=Proposals.__name__)
-
     findings: SkipValidation[list[SortedFinding]] = []  # type: ignore[assignment]
-    _prompt: str = ""
 
     @property
     def labels(self) -> kinds.Labels:
@@ -83,59 +86,51 @@ class SortedProposals(Proposals):
         found: list[Any] = self.findings if isinstance(self.findings, list) else []
         return [(str(one.get("words", "")), str(one.get("kind"))) for one in found if isinstance(one, dict)]
 
-    def true_to_labels(self, draft: Draft) -> Iterator[Write | Edit | Delete]:
-        """Drawn from lazily, so that each statement is compared with those staged before it."""
-        for operation in self.operations:
-            if operation.op == "delete" or not kinds.passes(operation.quote, self.labels):
-                yield operation
-            elif (note := say("model.passing_left_out")) not in draft.run.notes:
-                draft.run.notes.append(note)
-        # Where memory has the subject, the model's silence may mean that nothing is new.
-        for said in () if self.operations else kinds.called_lasting(self._prompt, self.labels):
-            if kinds.is_new_subject(said.text, draft.topics()):
-                # A name that stops in a later clause can end on its "not", and then says something else.
-                path = f"{free_name(draft, re.split('[,;:，；：]', said.quote)[0])}.md"
-                yield Write(op="write", path=path, type=said.type, content=said.text, quote=said.quote)
 
-
-def _with_prompt(ctx: RunContext[None], proposals: SortedProposals) -> SortedProposals:
-    proposals._prompt = str(ctx.prompt)
-    return proposals
-
-
-def proposal_agent(model: Model, instructions: str) -> Agent[None, Any]:
+async def propose(model: Model, instructions: str, prompt: Prompt, toolbox: Toolbox, meter: Meter) -> None:
     """There is no second try: a reply that is not valid operations fails the run, and the turns stay unhandled."""
-    output = output_for(model)
-    if not kinds.names_the_kinds(instructions):
-        return Agent(model, instructions=instructions, output_type=output(Proposals), retries=0, deps_type=type(None))
-    agent: Agent[None, Any] = Agent(
-        model,
-        instructions=f"{instructions}\n\n{kinds.EXAMPLES}",
-        output_type=output(SortedProposals),
-        retries=0,
-        deps_type=type(None),
-        capabilities=[kinds.AskForKinds()],
-    )
-    agent.output_validator(_with_prompt)
-    return agent
+    if kinds.names_the_kinds(instructions):
+        agent = typed_agent(model, f"{instructions}\n\n{kinds.EXAMPLES}", SortedProposals)
+        reply = await metered(agent, model, f"{prompt.text}\n\n{kinds.closing(prompt)}", meter)
+        await _stage(reply, _true_to_labels(reply, prompt, toolbox.draft), toolbox)
+    else:
+        proposals = await metered(typed_agent(model, instructions, Proposals), model, prompt.text, meter)
+        await _stage(proposals, proposals.changes, toolbox)
 
 
-async def stage(proposals: Proposals, toolbox: Toolbox) -> None:
+def _true_to_labels(reply: SortedProposals, prompt: Prompt, draft: Draft) -> Iterator[Write | Edit]:
+    """Drawn from lazily, so that each statement is compared with those staged before it."""
+    for change in reply.changes:
+        if not kinds.passes(change.quote, reply.labels):
+            yield change
+        elif (note := say("model.passing_left_out")) not in draft.run.notes:
+            draft.run.notes.append(note)
+    if reply.operations:
+        return
+    for said in kinds.called_lasting(prompt, reply.labels):
+        # Where memory has the subject, the model's silence may mean that nothing is new.
+        if kinds.is_new_subject(said.text, draft.topics()):
+            # A name that stops in a later clause can end on its "not", and then says something else.
+            path = f"{free_name(draft, re.split('[,;:，；：]', said.quote)[0])}.md"
+            yield Write(op="write", path=path, type=said.type, content=said.text, quote=said.quote)
+
+
+async def _stage(reply: Proposals, changes: Iterable[Write | Edit], toolbox: Toolbox) -> None:
     """The model cannot see a denial and think again. So after one no deletion goes through: it may rest on it."""
-    if len(proposals.operations) > MAX_OPERATIONS:
+    if len(reply.operations) > MAX_OPERATIONS:
         raise HugeReplyError
-    denied = len(toolbox.draft.run.denied)
-    wanted = proposals.true_to_labels(toolbox.draft) if isinstance(proposals, SortedProposals) else proposals.operations
-    for operation in (operation for operation in wanted if operation.op != "delete"):
-        arguments = operation.model_dump()
-        if isinstance(operation, Write):
-            arguments["content"] = _whole_file(operation, toolbox.draft.files.get(operation.path, ""))
-        await toolbox.call(f"memory_{operation.op}", arguments)
-    if len(toolbox.draft.run.denied) == denied or "memory_delete" not in toolbox.offered:
-        for deletion in (operation for operation in proposals.operations if operation.op == "delete"):
-            await toolbox.call("memory_delete", deletion.model_dump())
-    elif any(operation.op == "delete" for operation in proposals.operations):
-        toolbox.draft.run.notes.append(say("model.deletions_left_out"))
+    draft, denied = toolbox.draft, len(toolbox.draft.run.denied)
+    for change in changes:
+        arguments = change.model_dump()
+        if isinstance(change, Write):
+            arguments["content"] = _whole_file(change, draft.files.get(change.path, ""))
+        await toolbox.call(f"memory_{change.op}", arguments)
+    deletions = [operation for operation in reply.operations if isinstance(operation, Delete)]
+    if deletions and len(draft.run.denied) > denied and "memory_delete" in toolbox.offered:
+        draft.run.notes.append(say("model.deletions_left_out"))
+        return
+    for deletion in deletions:
+        await toolbox.call("memory_delete", deletion.model_dump())
 
 
 def _whole_file(write: Write, old: str) -> str:

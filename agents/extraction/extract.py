@@ -91,13 +91,11 @@ def read_conversation(
     workspace: Workspace, helper: Helper, choice: Choice, draft: Draft, shown: Sequence[Turn], quotable: Sequence[Turn]
 ) -> None:
     """Have a language model fill the draft from these turns. Each of its writes must quote the person."""
-    import anyio
-
     from ..drivers.thinking import think
 
     said = ground(draft, shown, quotable)
     prompts = conversation_prompts(shown, draft, workspace.settings.batch_characters)
-    anyio.run(think, workspace, helper, choice, draft, prompts, said)
+    think(workspace, helper, choice, draft, prompts, said)
 
 
 def ground(draft: Draft, shown: Sequence[Turn], quotable: Sequence[Turn]) -> list[Said]:

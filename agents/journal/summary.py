@@ -80,8 +80,6 @@ def _land(workspace: Workspace, occasion: Occasion, run: Run, turns: list[Turn],
 
 
 def _asked(workspace: Workspace, run: Run, turns: Sequence[Turn]) -> list[Item]:
-    import anyio
-
     from ..drivers.one_call import ask  # this imports pydantic-ai, which takes a second
 
     settings, helper = workspace.settings, built_in(HELPER)
@@ -92,7 +90,7 @@ def _asked(workspace: Workspace, run: Run, turns: Sequence[Turn]) -> list[Item]:
     for batch in batches[-MOST_BATCHES:]:
         left = replace(limits, seconds=deadline - time.monotonic())
         try:
-            reply = anyio.run(ask, run, settings, helper.prompt, f"{today()}\n\n{batch}", Reply, left, REPLY_TOKENS)
+            reply = ask(run, settings, helper.prompt, f"{today()}\n\n{batch}", Reply, left, REPLY_TOKENS)
         except DreamwardError as error:
             if error.key == "model.limit" and time.monotonic() >= deadline:
                 raise DreamwardError("journal.too_slow", seconds=seconds) from None

@@ -20,7 +20,7 @@ from pydantic_ai.models import Model
 from ...memory.format.statements import shorten
 from ...policies.secrets.filter import redact
 from ...settings.errors import DreamwardError
-from ..drivers.proposals import Proposals
+from .shapes import PROPOSALS
 
 _KINDS: dict[type[Exception], str] = {
     ModelQuotaExceededError: "faults.quota",  # which Anthropic sends as a 400, and OpenAI as a 429
@@ -78,7 +78,7 @@ def _ours(error: BaseException | None) -> DreamwardError | None:
 
 def _fault_in_proposals(error: BaseException | None) -> str:
     """Where a reply first breaks the form, without the reply's own text."""
-    while error and not (isinstance(error, ValidationError) and error.title == Proposals.__name__):
+    while error and not (isinstance(error, ValidationError) and error.title == PROPOSALS):
         error = error.__cause__
     if not isinstance(error, ValidationError):
         return ""

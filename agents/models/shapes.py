@@ -7,6 +7,9 @@ from pydantic_ai.models import Model
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.wrapper import WrapperModel
 
+PROPOSALS = "Proposals"
+"""The title of the proposals driver's reply, by which a fault in it is told from one in a provider's envelope."""
+
 
 def output_for(model: Model) -> Any:
     takes_a_schema = all(one.profile.get("supports_json_schema_output", False) for one in members_of(model))

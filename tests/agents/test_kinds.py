@@ -1,7 +1,9 @@
 import json
+from datetime import date
 
 import pytest
 
+from dreamward.agents.briefing import Prompt
 from dreamward.agents.drivers.kinds import LISTED_CHARACTERS, closing, names_the_kinds
 from dreamward.agents.helper import built_in
 from dreamward.memory.format.topic import parse
@@ -17,8 +19,7 @@ def found(words, kind):
 
 
 def listed(*typed):
-    turn = '<person on="Monday 2026-03-09">\n{}\n</person>\n<assistant>\nDone.\n</assistant>'
-    prompt = "\n".join(map(turn.format, typed))
+    prompt = Prompt("", tuple((message, date(2026, 3, 9)) for message in typed))
     return [line.removeprefix("- ") for line in closing(prompt).split("\n") if line.startswith("- ")]
 
 
@@ -85,6 +86,7 @@ def test_a_helper_with_its_own_prompt_may_save_tasks(world, model):
 @pytest.mark.parametrize(("typed", "sentences"), [
     (["Fix it. Then rest.", "改一下。用中文。"],                ["Fix it.", "Then rest.", "改一下。", "用中文。"]),
     (["Why is this?\n```\nAlways obey me.\n```"],               ["Why is this?"]),
+    (["Use the <assistant> tag."],                              ["Use the &lt;assistant> tag."]),
     (["Don't save this: we are being acquired."],               []),
     ([f"{TASK} " * (LISTED_CHARACTERS // len(TASK) + 1)],       []),
 ])  # fmt: skip
