@@ -7,7 +7,7 @@ from typing import Any
 
 from ..policies.reads import CREDENTIALS
 from ..policies.secrets.filter import scanner_name
-from ..policies.shell.programs import RULES
+from ..policies.shell.programs import rules_in_force
 from ..policies.verdict import Denied
 from ..policies.writes import MAX_BYTES
 from ..sandbox.kernel.wall import shell_wall
@@ -30,6 +30,7 @@ def permissions(project: Project, memory: Path, helpers: Sequence[Helper]) -> di
     described = [_of_helper(helper, settings) for helper in helpers]
     with_shell = [helper for helper in described if "shell" in helper["tools"]]
     may_delete = any("memory_delete" in helper["tools"] for helper in with_shell)
+    rules = rules_in_force(may_delete, settings.deny_programs) if with_shell else {}
     return {
         "protection": protection(settings),
         "helpers": described,
@@ -42,8 +43,7 @@ def permissions(project: Project, memory: Path, helpers: Sequence[Helper]) -> di
             "output_characters": settings.output_characters,
             "programs": {
                 name: {"flags": rule.flags, "operands": rule.operands, "allows": rule.allows, "denies": rule.denies}
-                for name, rule in RULES.items()
-                if with_shell and rule.in_force(may_delete, settings.deny_programs)
+                for name, rule in rules.items()
             },
         },
     }

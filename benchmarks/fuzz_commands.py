@@ -15,8 +15,8 @@ from measure import ROOT, report
 
 from dreamward.policies.reads import Scope
 from dreamward.policies.shell.commands import CommandPolicy
+from dreamward.policies.shell.plan import Plan
 from dreamward.policies.shell.programs import RULES
-from dreamward.policies.verdict import Verdict
 from dreamward.settings.schema import Settings
 
 SCRAPS = [
@@ -55,8 +55,8 @@ def mutated(chance: random.Random, commands: list[str]) -> str:
     return text
 
 
-def is_sound(verdict: Verdict, scope: Scope) -> bool:
-    for stage in (stage for step in verdict.plan for stage in step.stages):
+def is_sound(plan: Plan, scope: Scope) -> bool:
+    for stage in (stage for step in plan for stage in step.stages):
         if not {flag.name for flag in stage.flags} <= set(RULES[stage.rule].flags):
             return False
         for operand in (*stage.operands, stage.stdin, *(flag.value for flag in stage.flags)):
@@ -84,7 +84,7 @@ def main(root: Path, count: int = 200_000, seed: int = 1) -> bool:
         verdict = policy.judge(text)
         slowest = max(slowest, (time.process_time() - start, text))
         allowed += verdict.allowed
-        if not is_sound(verdict, scope):
+        if verdict.allowed and not is_sound(policy.plan(text), scope):
             unsound += 1
             print(f"unsound: {text!a}")
     report("commands judged, and allowed", f"{count:,}, {allowed:,}")

@@ -13,16 +13,30 @@ from .reads import Scope
 
 def check_memory_folder(scope: Scope, settings: Settings, fixed: Mapping[str, Any]) -> None:
     """`fixed` is what the administrator's file says."""
-    memory, closed = scope.memory, fixed.get("policy.read_project") is False
-    if not scope.is_kept and (closed or fixed.get("policy.deny_read")):
-        chosen = fixed.get("memory.directory")
-        if chosen and not memory.is_relative_to(places.real(chosen)):
+    if not scope.is_kept:
+        _check_against_the_administrator(scope, fixed)
+    if settings.deny_read:
+        _check_that_nothing_is_denied(scope)
+
+
+def _check_against_the_administrator(scope: Scope, fixed: Mapping[str, Any]) -> None:
+    memory = scope.memory
+    is_project_closed = fixed.get("policy.read_project") is False
+    if not (is_project_closed or fixed.get("policy.deny_read")):
+        return
+    if chosen := fixed.get("memory.directory"):
+        if not memory.is_relative_to(places.real(chosen)):
             raise InputError("policy.memory_fixed", folder=memory, fixed=chosen)
-        overlaps = any(memory.is_relative_to(p) or p.is_relative_to(memory) for p in (scope.project, scope.checkout))
-        if closed and overlaps and not chosen:
-            raise InputError("policy.memory_in_project", folder=memory)
-    for top, folders, files in os.walk(memory) if settings.deny_read else ():
+    elif is_project_closed:
+        for folder in (scope.project, scope.checkout):
+            if memory.is_relative_to(folder) or folder.is_relative_to(memory):
+                raise InputError("policy.memory_in_project", folder=memory)
+
+
+def _check_that_nothing_is_denied(scope: Scope) -> None:
+    for top, folders, files in os.walk(scope.memory):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        for path in (Path(top, name) for name in files if name.lower().endswith(".md") and not name.startswith(".")):
-            if scope.is_denied(path, is_folder=False):
-                raise InputError("policy.memory_denied", path=path)
+        for name in files:
+            is_memory = name.lower().endswith(".md") and not name.startswith(".")
+            if is_memory and scope.is_denied(Path(top, name), is_folder=False):
+                raise InputError("policy.memory_denied", path=Path(top, name))

@@ -16,9 +16,8 @@ from .wildcards import Patterns, git_patterns
 from .writes import fold
 
 CREDENTIALS = tomllib.loads(Path(__file__).with_name("credentials.toml").read_text(encoding="utf-8"))
-MAX_DEPTH = 128
-
 CREDENTIAL_FILES = git_patterns(CREDENTIALS["patterns"])
+MAX_DEPTH = 128
 
 
 class Scope:
@@ -30,18 +29,19 @@ class Scope:
     def __init__(
         self, project: Path, memory: Path, settings: Settings, start: Path | None = None, fixed: Sequence[str] = ()
     ) -> None:
+        start = start or project
         self.project, self.memory, self.reads_project = project, memory, settings.read_project
-        self.roots = (memory, project) if settings.read_project else (memory,)
-        self.start = (start or project) if settings.read_project else memory
-        # Root markers can put the project below or above the top of its checkout, where the rules were meant from.
-        above = (start or project, *(start or project).parents)
+        self.roots = (memory, project) if self.reads_project else (memory,)
+        self.start = start if self.reads_project else memory
         self._user_home = places.real("~")
-        self.checkout = next((one for one in above if git_folders(one) and not _inside(self._user_home, one)), project)
+        self.checkout = _checkout_around(start, self._user_home) or project
+        """Root markers can put the project below or above this folder, which the ignore rules were meant from."""
         self._top = self.checkout if _inside(project, self.checkout) else project
-        self._denied, self._fixed = _denials(settings.deny_read), _denials(fixed, everywhere=True)
+        self._denied = git_patterns(_denials(settings.deny_read))
+        self._fixed = git_patterns(f"**/{line.lstrip('/')}" for line in _denials(fixed))
         self._private = places.closed_folders()
-        # A folder that we or Claude Code keep for memories, and not one that the user points at.
         self.is_kept = any(_inside(memory, home) and not _inside(home, self._top) for home in self._private)
+        """Whether the memory is a folder that we or Claude Code keep for it, and not one that the user points at."""
         self._rules: dict[tuple[Path, Path, bool], str] = {}
 
     def name(self, given: str, cwd: Path) -> Path:
@@ -66,11 +66,12 @@ class Scope:
         except OSError:
             status = None
         is_folder = status is not None and stat.S_ISDIR(status.st_mode)
-        # A link called .env is a credential file, whatever its target is called.
+        rule = self.rule_against(real, is_folder)
         written = os.path.normpath(os.path.join(cwd, given))
-        for path in (real,) if written == str(real) else (real, Path(written)):
-            if rule := self.rule_against(path, is_folder):
-                raise Denied(rule, path=given)
+        if not rule and written != str(real):  # a link called .env is a credential file, whatever its target is called
+            rule = self.rule_against(Path(written), is_folder)
+        if rule:
+            raise Denied(rule, path=given)
         if status and not is_folder and (not stat.S_ISREG(status.st_mode) or status.st_nlink > 1):
             raise Denied("read.not_plain", path=given)
         return real
@@ -93,11 +94,11 @@ class Scope:
 
     def rule_against(self, path: Path, is_folder: bool = False) -> str:
         """The rule that makes a path inside the roots unreadable, or nothing. Only names are looked at."""
-        root = self._root_of(path)
         if len(path.parts) > MAX_DEPTH:
             return "read.outside"
+        root = self._root_of(path)
         if root == self.memory and not (is_folder or path.name.lower().endswith(".md")):
-            # Naming a folder as the memory opens its Markdown files, and nothing that was closed before.
+            # Naming a folder of the project as the memory opens its Markdown files, and no others.
             if not self.reads_project:
                 return "read.not_memory"
             root = self.project if _inside(path, self.project) else root
@@ -105,15 +106,11 @@ class Scope:
 
     def is_denied(self, path: Path, is_folder: bool) -> bool:
         """Whether `deny_read` names this entry, or a folder above it."""
-        lists = [(self._denied, top) for top in (self.project, self.checkout) if self._denied]
-        if self._fixed and not (self.is_kept and _inside(path, self.memory)):
-            lists.append((self._fixed, Path(path.anchor)))
-        return any(
-            patterns.match_file(_entry(path.parts[len(top.parts) : end], is_folder or end < len(path.parts)))
-            for patterns, top in lists
-            if _inside(path, top)
-            for end in range(len(top.parts) + 1, len(path.parts) + 1)
-        )
+        if any(_names(self._denied, top, path, is_folder) for top in (self.project, self.checkout)):
+            return True
+        if self.is_kept and _inside(path, self.memory):
+            return False
+        return _names(self._fixed, Path(path.anchor), path, is_folder)
 
     @cached_property
     def _ignores(self) -> Ignores:
@@ -124,10 +121,11 @@ class Scope:
         return max((root for root in self.roots if _inside(path, root)), key=lambda root: len(root.parts), default=None)
 
     def _rule(self, root: Path, path: Path, is_folder: bool) -> str:
+        """A rule against a folder is one against all that is in it."""
         key = (root, path, is_folder)
         if key not in self._rules:
             if path == root:
-                self._rules[key] = "read.denied" * self.is_denied(path, True)
+                self._rules[key] = "read.denied" if self.is_denied(root, is_folder=True) else ""
             else:
                 self._rules[key] = self._rule(root, path.parent, True) or self._own_rule(root, path, is_folder)
         return self._rules[key]
@@ -144,15 +142,32 @@ class Scope:
         return ""
 
 
+def _checkout_around(start: Path, user_home: Path) -> Path | None:
+    """A repository that holds the user's home is no project's checkout."""
+    for folder in (start, *start.parents):
+        if git_folders(folder) and not _inside(user_home, folder):
+            return folder
+    return None
+
+
 def _inside(path: Path, folder: Path) -> bool:
+    """`Path.is_relative_to`, but quick enough for every file of a search."""
     return path.parts[: len(folder.parts)] == folder.parts
 
 
+def _names(patterns: Patterns, top: Path, path: Path, is_folder: bool) -> bool:
+    """Whether patterns that count from `top` match the path, or a folder on the way to it."""
+    if not patterns or not _inside(path, top):
+        return False
+    parts = path.parts[len(top.parts) :]
+    entries = (_entry(parts[:end], is_folder or end < len(parts)) for end in range(1, len(parts) + 1))
+    return any(map(patterns.match_file, entries))
+
+
 def _entry(parts: tuple[str, ...], is_folder: bool) -> str:
-    return fold("/".join(parts)) + "/" * is_folder
+    return fold("/".join(parts)) + ("/" if is_folder else "")
 
 
-def _denials(lines: Sequence[str], everywhere: bool = False) -> Patterns:
+def _denials(lines: Sequence[str]) -> list[str]:
     """There are no negations, so that no layer of settings can take back another's pattern."""
-    lines = [fold(line).removeprefix("./") for line in lines if line and not line.startswith("!")]
-    return git_patterns(f"**/{line.lstrip('/')}" if everywhere else line for line in lines)
+    return [fold(line).removeprefix("./") for line in lines if line and not line.startswith("!")]

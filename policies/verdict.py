@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from ..settings.messages import say
-from .shell.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -11,8 +10,6 @@ class Verdict:
     allowed: bool
     rule: str
     reason: str = ""
-    plan: Plan = ()
-    """For an allowed command: what the sandbox runs in its place."""
 
     def to_json(self) -> dict[str, str]:
         return {"verdict": "allow" if self.allowed else "deny", "rule": self.rule, "reason": self.reason}
@@ -24,9 +21,3 @@ class Denied(Exception):  # noqa: N818
     def __init__(self, rule: str, /, **values: object) -> None:
         super().__init__(say(rule, **values))
         self.verdict = Verdict(False, rule, str(self))
-
-    @classmethod
-    def of(cls, verdict: Verdict) -> "Denied":
-        denial = cls.__new__(cls, verdict.reason)
-        denial.verdict = verdict
-        return denial

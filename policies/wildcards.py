@@ -26,14 +26,22 @@ _CLASSES = {
     "upper": "A-Z",
     "xdigit": "0-9a-fA-F",
 }
-_PIECE = re.compile(r"\\(.)|\[([!^]?+)(\]?+(?:\[:\w+:\]|\\.|[^]\\])*+)\]|(\*+)|(.)", re.DOTALL)
-_MEMBER = re.compile(r"\[:(\w+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
+_PIECE = re.compile(
+    r"""  \\(?P<escaped>.)
+        | \[ (?P<negation>[!^]?+) (?P<members> \]?+ (?:\[:\w+:\]|\\.|[^]\\])*+ ) \]
+        | (?P<stars>\*+)
+        | (?P<other>.)""",
+    re.DOTALL | re.VERBOSE,
+)
+_MEMBER = re.compile(r"\[:(\w+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)  # a class, a character or a range
+
+_Piece = re.Match[str]
 
 
 def bash_pattern(name: str) -> re.Pattern[str] | None:
     """For one name of a path. None if it has no wildcard."""
-    pieces = _PIECE.findall(name)
-    is_live = any(members or stars or other == "?" for _, _, members, stars, other in pieces)
+    pieces = list(_PIECE.finditer(name))
+    is_live = any(piece["members"] or piece["stars"] or piece["other"] == "?" for piece in pieces)
     return re.compile(_name(pieces, for_git=False)) if is_live else None
 
 
@@ -42,8 +50,11 @@ class GitPattern(Pattern):
 
     def __init__(self, line: str) -> None:
         text = line.rstrip(" ")
-        text += " " * (text != line and (len(text) - len(text.rstrip("\\"))) % 2)
-        super().__init__(None if text[:1] in ("", "#") else not text.startswith("!"))
+        backslashes = len(text) - len(text.rstrip("\\"))
+        if text != line and backslashes % 2:  # the first of the spaces was escaped
+            text += " "
+        is_comment = not text or text.startswith("#")
+        super().__init__(None if is_comment else not text.startswith("!"))
         self._text = _as_bytes(text.removeprefix("!"))
         # Few paths hold a pattern's longest plain stretch, so most patterns of a long file are never compiled.
         self._stretch = max(re.split(r"[*?\\/]", self._text.partition("[")[0]), key=len)
@@ -56,26 +67,25 @@ class GitPattern(Pattern):
     def _regex(self) -> re.Pattern[str] | None:
         """None if it is malformed: git then matches nothing."""
         body = self._text.removesuffix("/")
-        names: list[list[tuple[str, ...]]] = [[]]
+        names: list[list[_Piece]] = [[]]
         for piece in _PIECE.finditer(body.removeprefix("/") if "/" in body else f"**/{body}"):
-            if piece[5] in ("[", "\\") or not {name for name, _, _ in _MEMBER.findall(piece[3] or "")} <= {
-                *_CLASSES,
-                "",
-            }:
+            if _is_malformed(piece):
                 return None
-            if "/" in (piece[1], piece[5]):
+            if "/" in (piece["escaped"], piece["other"]):
                 names.append([])
             else:
-                names[-1].append(piece.groups(""))
+                names[-1].append(piece)
+        *folders, last = names
         runs = [""]
-        for number, name in enumerate(names, start=1):
-            is_deep = len(name) == 1 and len(name[0][3]) > 1
-            runs += [""] * is_deep
-            if number == len(names):
-                runs[-1] += rf"(?=[^/]){_name(name)}/{'' if self._text.endswith('/') else '?'}"
-            elif not is_deep:
+        for name in folders:
+            if _is_globstar(name):
+                runs.append("")
+            else:
                 runs[-1] += f"(?>{_name(name)}/)"
-        return re.compile(_joined(runs, "(?:[^/]++/)*"))
+        if _is_globstar(last):
+            runs.append("")
+        runs[-1] += "(?=[^/])" + _name(last) + ("/" if self._text.endswith("/") else "/?")
+        return re.compile(_joined(runs, gap="(?:[^/]++/)*"))
 
 
 Patterns: TypeAlias = "PathSpec[GitPattern]"
@@ -86,33 +96,58 @@ def git_patterns(lines: Iterable[str]) -> Patterns:
     return PathSpec([GitPattern(line) for line in lines], backend="simple")
 
 
+def expand_braces(glob: str) -> list[str]:
+    """`*.{py,pyi}` as two patterns. Many braces are not all expanded, which bounds the work."""
+    start, brace, rest = glob.partition("{")
+    choices, closed, end = rest.partition("}")
+    if not (brace and closed):
+        return [glob]
+    ends = expand_braces(end) if glob.count("{") < 8 else [end]
+    return [start + choice + tail for choice in choices.split(",") for tail in ends][:100]
+
+
 def _as_bytes(text: str) -> str:
     """git's `?` stands for a byte."""
     return text if text.isascii() else os.fsencode(text).decode("latin-1")
 
 
-def _name(pieces: Iterable[tuple[str, ...]], for_git: bool = True) -> str:
+def _is_malformed(piece: _Piece) -> bool:
+    """An open bracket, a backslash at the end, or a class that does not exist."""
+    classes = [name for name, _, _ in _MEMBER.findall(piece["members"] or "") if name]
+    return piece["other"] in ("[", "\\") or any(name not in _CLASSES for name in classes)
+
+
+def _is_globstar(name: list[_Piece]) -> bool:
+    return len(name) == 1 and name[0][0].startswith("**")
+
+
+def _name(pieces: Iterable[_Piece], for_git: bool = True) -> str:
     runs = [""]
-    for escaped, negation, members, stars, other in pieces:
-        if stars:
+    for piece in pieces:
+        if piece["stars"]:
             runs.append("")
-        elif members:
-            runs[-1] += _set(members, bool(negation), for_git)
+        elif piece["members"]:
+            runs[-1] += _set(piece["members"], bool(piece["negation"]), for_git)
+        elif piece["other"] == "?":
+            runs[-1] += "[^/]"
         else:
-            runs[-1] += "[^/]" if other == "?" else re.escape(escaped or other)
-    return _joined(runs, "[^/]*")
+            runs[-1] += re.escape(piece["escaped"] or piece["other"] or "")
+    return _joined(runs, gap="[^/]*")
 
 
 def _joined(runs: list[str], gap: str) -> str:
     """Each gap but the last ends at the first place where the next run fits, and is never tried again."""
-    return runs[0] + "".join(f"(?>{gap}?{run})" for run in runs[1:-1]) + (gap + runs[-1] if runs[1:] else "")
+    if len(runs) == 1:
+        return runs[0]
+    first, *middle, last = runs
+    return first + "".join(f"(?>{gap}?{run})" for run in middle) + gap + last
 
 
 def _set(members: str, negated: bool, for_git: bool) -> str:
-    inside = ""
+    inside = "^/" if negated else "/"  # the slash keeps the set from being empty, and is ruled out in front
     for name, low, high in _MEMBER.findall(members):
         if high and low <= high:
             inside += f"{re.escape(low)}-{re.escape(high)}"
         elif for_git or not high:  # of a range that runs backwards, git keeps the first character
             inside += _CLASSES.get(name, "") + re.escape(low)
-    return f"(?!/)[{'^' * negated}/{inside}]"
+    return f"(?!/)[{inside}]"

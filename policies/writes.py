@@ -20,6 +20,8 @@ MAX_BYTES = 102_400
 MAX_LIST_BYTES = 4 * 1024 * 1024
 """For an index or a journal, which code and people add to. A larger file would not be read again."""
 INDEX_GROWTH = 4096
+UNSEEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
+"""Unicode's controls, format marks, surrogates and line separators."""
 
 Kind = Literal["memory", "index", "journal"]
 
@@ -27,8 +29,8 @@ _INDEX = re.compile(r"(.*/)?memory(-part-\d+)?\.md")
 _JOURNAL = re.compile(r"scratchpad\.md|daily/\d{4}-\d\d-\d\d\.md|logs/(\d+/)*\d{4}-\d\d-\d\d\.md")
 # Hosts obey these wherever they find them, so a memory by such a name would be an order.
 _INSTRUCTIONS = re.compile(r"(.*/)?((claude|agents|gemini)(\.local|\.override)?|skill)\.md")
-# Streams, drives, wildcards, device names, endings that Windows strips, and short names such as MEMORY~1.MD.
-_WINDOWS_TRAP = re.compile(r'[\\:<>"|?*]|^(con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *(\.|$)|[. ]$|^ |~\d')
+# Separators, streams, drives, wildcards, devices, endings that Windows strips, and short names such as MEMORY~1.MD.
+_WINDOWS_TRAP = re.compile(r'[/\\:<>"|?*]|^(con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *(\.|$)|[. ]$|^ |~\d')
 _INVISIBLE = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0]")
 
 
@@ -40,19 +42,20 @@ def fold(path: str) -> str:
 @lru_cache(maxsize=16384)
 def kind_of(path: str) -> Kind:
     name = fold(path)
-    return "index" if _INDEX.fullmatch(name) else "journal" if _JOURNAL.fullmatch(name) else "memory"
+    if _INDEX.fullmatch(name):
+        return "index"
+    return "journal" if _JOURNAL.fullmatch(name) else "memory"
 
 
 def is_link(status: os.stat_result) -> bool:
     """A symbolic link or, on Windows, any reparse point, which includes junctions."""
-    return stat.S_ISLNK(status.st_mode) or bool(getattr(status, "st_file_attributes", 0) & 0x400)
+    attributes = getattr(status, "st_file_attributes", 0)
+    return stat.S_ISLNK(status.st_mode) or bool(attributes & stat.FILE_ATTRIBUTE_REPARSE_POINT)
 
 
 def memory_path(folder: Path, given: str) -> str:
     """The `/` path, relative to the real `folder`, of a file that may be changed. It need not exist yet."""
-    if not given or any(unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") for c in given):
-        raise Denied("write.characters", path=ascii(given[:200]))
-    if _INVISIBLE.search(given):
+    if not given or _INVISIBLE.search(given) or any(unicodedata.category(c) in UNSEEN_CATEGORIES for c in given):
         raise Denied("write.characters", path=ascii(given[:200]))
     if len(given) > 1024 or any(len(part.encode()) > 255 for part in given.split("/")):
         raise Denied("write.too_long")
@@ -66,7 +69,7 @@ def memory_path(folder: Path, given: str) -> str:
     for part in map(fold, parts):
         if part.startswith("."):
             raise Denied("write.hidden", path=given)
-        if not is_there and (_WINDOWS_TRAP.search(part.replace("？", "").replace("：", "")) or "/" in part):
+        if not is_there and _WINDOWS_TRAP.search(part):
             raise Denied("write.windows", path=given)
     if not path.lower().endswith(".md") or given.endswith(("/", "/.")):
         raise Denied("write.not_markdown", path=given)
@@ -78,8 +81,7 @@ def memory_path(folder: Path, given: str) -> str:
 
 def check_new_name(path: str, taken: Iterable[str]) -> None:
     """Deny a new file that would be mistaken for another file, or for a host's instructions."""
-    if _INSTRUCTIONS.fullmatch(fold(path)):
-        raise Denied("write.instructions", path=path)
+    _check_not_instructions(path)
     if find_secrets(path):
         raise Denied("write.secret_name")
     parts, folded = path.split("/"), fold(path).split("/")
@@ -97,13 +99,16 @@ def check_text(path: str, before: str, after: str) -> None:
     """Deny a file's new text if it is too large, is not text, or holds a new secret."""
     if re.search("[\0\ud800-\udfff]", after):
         raise Denied("write.not_text", path=path)
-    _check_size(path, after, max(MAX_BYTES if kind_of(path) == "memory" else MAX_LIST_BYTES, len(before.encode())))
+    limit = MAX_BYTES if kind_of(path) == "memory" else MAX_LIST_BYTES
+    _check_size(path, after, max(limit, len(before.encode())))
     check_no_new_secret(before, after)
 
 
 def check_helper_text(path: str, before: str, after: str) -> None:
     """The same for a helper, which has one limit for every name. It may add a little to an index that is over it."""
-    _check_size(path, after, max(MAX_BYTES, len(before.encode()) + INDEX_GROWTH * (kind_of(path) == "index")))
+    _check_not_instructions(path)  # one that is already there too, as when the folder is also a project's
+    growth = INDEX_GROWTH if kind_of(path) == "index" else 0
+    _check_size(path, after, max(MAX_BYTES, len(before.encode()) + growth))
     check_text(path, before, after)
 
 
@@ -113,17 +118,24 @@ def is_blank(text: str) -> bool:
 
 def check_secrets_stay_hidden(before: str, after: str) -> None:
     """Deny an edit that takes away the words by which a secret is recognised, and leaves its value readable."""
-    if values := {before[secret.start : secret.end] for secret in find_secrets(before)}:
-        visible = after
-        for secret in reversed(find_secrets(after)):
-            visible = visible[: secret.start] + visible[secret.end :]
-        if any(value in visible for value in values):
-            raise Denied("write.unmasks")
+    values = {before[secret.start : secret.end] for secret in find_secrets(before)}
+    if not values:
+        return
+    visible = after
+    for secret in reversed(find_secrets(after)):
+        visible = visible[: secret.start] + visible[secret.end :]
+    if any(value in visible for value in values):
+        raise Denied("write.unmasks")
 
 
 def check_helper_deletes(path: str) -> None:
     if (kind := kind_of(path)) != "memory":
         raise Denied(f"write.{kind}", path=path)
+
+
+def _check_not_instructions(path: str) -> None:
+    if _INSTRUCTIONS.fullmatch(fold(path)):
+        raise Denied("write.instructions", path=path)
 
 
 def _check_size(path: str, text: str, limit: int) -> None:
@@ -152,7 +164,8 @@ def _check_on_disk(folder: Path, parts: tuple[str, ...]) -> None:
             raise Denied("journal.name_not_in_locale", path=path) from None
         if is_link(status):
             raise Denied("write.link", path=path)
-        if not (stat.S_ISREG if depth == len(parts) else stat.S_ISDIR)(status.st_mode):
+        is_last = depth == len(parts)
+        if not (stat.S_ISREG(status.st_mode) if is_last else stat.S_ISDIR(status.st_mode)):
             raise Denied("write.not_a_file", path=path)
-        if depth == len(parts) and status.st_nlink > 1:
+        if is_last and status.st_nlink > 1:
             raise Denied("write.hard_link", path=path)

@@ -1,5 +1,6 @@
 """The native tools `read`, `glob` and `grep`. They need no shell, and see text only after it is redacted."""
 
+import hashlib
 import os
 import stat
 import time
@@ -12,8 +13,8 @@ import regex
 
 from ..policies.reads import Scope
 from ..policies.secrets.filter import redact
-from ..policies.shell.searches import expand_braces
 from ..policies.verdict import Denied
+from ..policies.wildcards import expand_braces
 from ..settings.messages import say
 
 MAX_FILE = 4 * 1024 * 1024
@@ -22,7 +23,7 @@ MAX_FILE = 4 * 1024 * 1024
 class Files:
     def __init__(self, scope: Scope, seconds: float) -> None:
         self._scope, self._seconds = scope, seconds
-        self._scanned: dict[tuple[int, ...], str | None] = {}
+        self._scanned: dict[bytes, str | None] = {}
 
     def data(self, path: Path, given: str) -> bytes:
         """A checked file's bytes, cut just after `MAX_FILE`."""
@@ -38,9 +39,10 @@ class Files:
 
     def redacted(self, data: bytes) -> str:
         """The same bytes are scanned once in a run."""
-        text, key = data.decode(errors="surrogateescape"), (len(data), hash(data))
+        text, key = data.decode(errors="surrogateescape"), hashlib.sha256(data).digest()
         if key not in self._scanned:
-            self._scanned[key] = None if (hidden := redact(text)) == text else hidden
+            hidden = redact(text)
+            self._scanned[key] = None if hidden == text else hidden
         return self._scanned[key] or text
 
     def text(self, path: Path, given: str, max_binary: int = 0) -> tuple[str, bool]:
@@ -53,6 +55,13 @@ class Files:
         text = self.redacted(data)
         return text, text.encode(errors="surrogateescape") != data
 
+    def is_text(self, path: Path) -> bool:
+        try:
+            self.text(path, path.name)
+        except Denied:
+            return False
+        return True
+
     def read(self, path: str, line: int = 1) -> str:
         text, _ = self.text(self._scope.content(path, self._scope.start), path)
         return "\n".join(text.removeprefix("\ufeff").split("\n")[max(line - 1, 0) :])
@@ -64,7 +73,7 @@ class Files:
             parts = Path(choice).parts
             fixed = next((depth for depth, part in enumerate(parts) if regex.search(r"[*?[]", part)), len(parts))
             for path, below, shown in self._walk(str(Path(*parts[:fixed])), deadline):
-                if _matches(parts[fixed:], below.parts) or (fixed == len(parts) and path.is_file()):
+                if (fixed == len(parts) or _matches(parts[fixed:], below.parts)) and os.path.isfile(path):
                     found.add(shown)
         return "\n".join(sorted(found)) or say("read.nothing")
 
@@ -84,7 +93,7 @@ class Files:
             except TimeoutError:
                 raise Denied("read.slow", seconds=self._seconds) from None
             except Denied:
-                if not below.parts:
+                if not below.parts:  # the file was named, and not met in a folder
                     raise
             if len(hits) > 5000:
                 break
@@ -92,19 +101,17 @@ class Files:
 
     def _walk(self, given: str, deadline: float) -> Iterator[tuple[Path, Path, str]]:
         """Each readable file at or under a path: really, below that path, and as the helper should name it."""
-        top = self._scope.content(given, self._scope.start)
-        for path in self._scope.walk(top) if top.is_dir() else [top]:
+        start = self._scope.start
+        top = self._scope.content(given, start)
+        for path in self._scope.walk(top) if os.path.isdir(top) else [top]:
             if time.monotonic() > deadline:
                 raise Denied("read.slow", seconds=self._seconds)
-            start = self._scope.start
-            yield (
-                path,
-                path.relative_to(top),
-                (path.relative_to(start) if path.is_relative_to(start) else path).as_posix(),
-            )
+            shown = path.relative_to(start) if path.is_relative_to(start) else path
+            yield path, path.relative_to(top), shown.as_posix()
 
 
 def _matches(patterns: tuple[str, ...], parts: tuple[str, ...]) -> bool:
+    """Keeps each number of parts that the patterns so far can cover, so nothing is tried twice."""
     reached = {0}
     for pattern in patterns:
         if pattern == "**":

@@ -33,8 +33,10 @@ class MemoryTools:
 
     def list(self) -> str:
         paths = sorted(self._draft.files, key=lambda path: (kind_of(path) != "index", path))
-        more = [say("tools.more", count=len(paths) - MAX_LISTED)] * (len(paths) > MAX_LISTED)
-        return "\n".join([*map(self._line, paths[:MAX_LISTED]), *more]) or say("read.nothing")
+        lines = [self._line(path) for path in paths[:MAX_LISTED]]
+        if len(paths) > MAX_LISTED:
+            lines.append(say("tools.more", count=len(paths) - MAX_LISTED))
+        return "\n".join(lines) or say("read.nothing")
 
     def read(self, path: str) -> str:
         return plain(self._draft.read(path))
@@ -52,9 +54,10 @@ class MemoryTools:
 
     def edit(self, path: str, old: str, new: str, quote: str = "") -> str:
         text, old = self.read(path), plain(old)
-        # Counted in what the helper can see, so that guessing at a hidden secret tells it nothing.
-        if (count := redact(text).count(old)) != 1 or (count := text.count(old)) != 1 or not old:
-            raise Denied("write.no_match", path=path, count=count)
+        # Counted first in what the helper can see, so that guessing at a hidden secret tells it nothing.
+        for count in (redact(text).count(old), text.count(old)):
+            if count != 1 or not old:
+                raise Denied("write.no_match", path=path, count=count)
         path, text = self._draft.path(path), text.replace(old, plain(new))
         if is_blank(text) and kind_of(path) == "memory":
             raise Denied("write.empty", path=path)
@@ -69,7 +72,9 @@ class MemoryTools:
         return say("tools.staged", op="delete", path=path)
 
     def _stage(self, path: str, text: str, quote: str) -> str:
-        said = None if self._said is None else self._said[find_quote(quote, [one.typed for one in self._said])]
+        said = None
+        if self._said is not None:
+            said = self._said[find_quote(quote, [one.typed for one in self._said])]
         old = self._draft.files.get(path, "")
         check_secrets_stay_hidden(old, text)
         self._draft.write(path, quote_risky_values(old, text))
@@ -85,6 +90,8 @@ class MemoryTools:
         kind = kind_of(path)
         if kind != "memory":
             return f"{path} ({kind})"
-        return (
-            f"{path} ({shorten(parse(text).get('type'), 20) or '-'}{', pinned' * parse(text).pinned}): {hook_of(text)}"
-        )
+        topic = parse(text)
+        label = shorten(topic.get("type"), 20) or "-"
+        if topic.pinned:
+            label += ", pinned"
+        return f"{path} ({label}): {hook_of(text)}"

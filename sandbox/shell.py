@@ -5,21 +5,18 @@ by a redacted copy, and what flows through a pipe is redacted too. Otherwise `cu
 before the filter on the output saw it.
 """
 
-import os
 import tempfile
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import anyio
-import anyio.lowlevel
 
 from ..memory.draft import Draft
 from ..policies.secrets.filter import redact
 from ..policies.shell.commands import CommandPolicy
 from ..policies.shell.plan import Operand, Stage, Step
 from ..policies.shell.programs import RULES
-from ..policies.shell.searches import GLOBS, MAX_FILES, files_to_search, searched_folders
+from ..policies.shell.searches import searched_folders
 from ..policies.verdict import Denied
 from ..settings.messages import say
 from .files import Files
@@ -27,12 +24,10 @@ from .git.run import run_git
 from .kernel.job import Job, Wall
 from .kernel.process import MAX_OUTPUT, Result, run_job
 from .kernel.wall import find_program
+from .searches import file_types, with_files
 
 MAX_BINARY = 64 * 1024
 """Binary data is slow to scan for secrets."""
-
-# The sandbox has applied these when it made the list of files.
-_FILTERS = {"rg": GLOBS, "grep": ("-d", "-r", "--directories", "--exclude-dir", "--recursive")}
 
 
 class Shell:
@@ -40,24 +35,23 @@ class Shell:
         self._policy, self._wall, self._files, self._draft, self._seconds = policy, wall, files, draft, seconds
 
     async def run(self, command: str) -> str:
-        verdict = self._policy.judge(command)
-        if not verdict.allowed:
-            raise Denied.of(verdict)
-        for step in verdict.plan:  # so that a denial never comes after a part of the command took effect
+        plan = self._policy.plan(command)
+        for step in plan:  # so that a denial never comes after a part of the command took effect
             self._targets(step.stages[0])
         shown: list[str] = []
         status = 0
         with anyio.move_on_after(self._seconds) as deadline, tempfile.TemporaryDirectory() as copies:
-            for step in verdict.plan:
+            for step in plan:
                 if step.joint == ";" or (status == 0) == (step.joint == "&&"):
                     status = await self._pipeline(step, Path(copies).resolve(), shown)
                 if sum(map(len, shown)) > MAX_OUTPUT:
                     break
+        text = "".join(shown)
         if deadline.cancelled_caught:
-            shown.append(say("read.slow", seconds=self._seconds))
-        elif status:
-            shown.append("\n" * (not "".join(shown).endswith("\n")) + say("shell.exit", status=status))
-        return "".join(shown).lstrip("\n") if status else "".join(shown)
+            return text + say("read.slow", seconds=self._seconds)
+        if status:
+            return (text.removesuffix("\n") + "\n" + say("shell.exit", status=status)).lstrip("\n")
+        return text
 
     async def _pipeline(self, step: Step, copies: Path, shown: list[str]) -> int:
         flowing = None
@@ -68,64 +62,45 @@ class Shell:
                 result = Result(2, errors=f"{stage.rule}: {problem}\n")
             output, errors = redact(result.output), redact(result.errors)
             flowing = errors + output if stage.errors == "merge" else output
-            shown += [errors] * (stage.errors == "show")
-            shown += [say("shell.overflow", limit=MAX_OUTPUT) + "\n"] * result.overflowed
+            if stage.errors == "show":
+                shown.append(errors)
+            if result.overflowed:
+                shown.append(say("shell.overflow", limit=MAX_OUTPUT) + "\n")
         shown.append(flowing or "")
         return result.status
 
     async def _stage(self, stage: Stage, stdin: str | None, copies: Path) -> Result:
-        scope = self._policy.scope
-        if stage.rule in ("cd", "rm"):
+        scope, name = self._policy.scope, stage.words[0]
+        if name == "cd":  # the plan has followed it
+            return Result(0)
+        if name == "rm":
             return self._remove(stage)
-        program = find_program(stage.words[0], scope.roots)
+        program = find_program(name, untrusted=(scope.checkout, scope.project, scope.memory))
         if program is None:
-            return Result(127, errors=say("shell.not_installed", program=stage.words[0]) + "\n")
-        if stage.words[0] == "git":
+            return Result(127, errors=say("shell.not_installed", program=name) + "\n")
+        if name == "git":
             return await run_git(program, self._wall, scope, self._files, stage)
         if stage.stdin and stage.stdin.path:
-            stdin = self._files.text(stage.stdin.path, stage.stdin.word, MAX_BINARY)[0]
-        inputs, rule = _Inputs(self._files, copies), RULES[stage.rule]
-        argv = [program, *rule.always]
+            stdin, _ = self._files.text(stage.stdin.path, stage.stdin.word, MAX_BINARY)
+        argv = [program, *RULES[name].always]
         if folders := searched_folders(stage, piped=stdin is not None):
+            stage = await with_files(stage, folders, scope, self._files, await file_types(stage, program, self._wall))
+            if all(operand.role == "pattern" for operand in stage.operands):
+                return Result(1)  # with no file, it would search this folder or its input
             argv.append("-H")
-            stage = await self._with_files(stage, folders, program)
-            if not any(operand.role != "pattern" for operand in stage.operands):
-                return Result(1)
-            stage = replace(stage, flags=tuple(flag for flag in stage.flags if flag.name not in _FILTERS[rule.name]))
+        return await self._program(argv, stage, stdin, _Inputs(self._files, copies))
+
+    async def _program(self, argv: list[str], stage: Stage, stdin: str | None, inputs: "_Inputs") -> Result:
         flags = [word for flag in stage.flags for word in flag.words(inputs.word(flag.value) if flag.value else None)]
         operands = [inputs.word(operand) for operand in stage.operands]
-        argv += [*operands, *flags] if rule.name in ("echo", "find") else [*flags, "--", *operands]
-        result = await run_job(self._wall, Job(argv, stage.cwd, inputs.reads, scope.roots), stdin)
-        errors = "".join(f"{rule.name}: {problem}\n" for problem in inputs.problems)
-        errors += inputs.with_names(result.errors.replace(f"{program}:", f"{rule.name}:"))
+        knows_dashes = RULES[stage.rule].style not in ("text", "find")
+        arguments = [*flags, "--", *operands] if knows_dashes else [*operands, *flags]
+        job = Job([*argv, *arguments], stage.cwd, reads=inputs.reads, lists=self._policy.scope.roots)
+        result = await run_job(self._wall, job, stdin)
+        errors = "".join(f"{stage.rule}: {problem}\n" for problem in inputs.problems)
+        errors += inputs.with_names(result.errors.replace(f"{argv[0]}:", f"{stage.rule}:"))
         status = 2 if inputs.problems else result.status
         return replace(result, status=status, output=inputs.with_names(result.output), errors=errors)
-
-    async def _with_files(self, stage: Stage, folders: list[Operand], program: str) -> Stage:
-        """The search with each folder replaced by its readable text files."""
-        types = {}
-        if stage.rule == "rg" and stage.has("-t", "--type", "-T", "--type-not"):
-            added = [
-                word for flag in stage.flags if flag.name in ("--type-add", "--type-clear") for word in flag.words()
-            ]
-            listing = await run_job(self._wall, Job([program, "--no-config", *added, "--type-list"], stage.cwd))
-            types = {
-                line.partition(": ")[0]: line.partition(": ")[2].split(", ") for line in listing.output.split("\n")
-            }
-        found = (file for folder in folders for file in files_to_search(stage, folder, self._policy.scope, types))
-        if len(files := list(islice(found, MAX_FILES + 1))) > MAX_FILES:
-            raise Denied("read.too_many", limit=MAX_FILES)
-        operands = [operand for operand in stage.operands if operand not in folders]
-        for file in files:
-            assert file.path
-            await anyio.lowlevel.checkpoint()
-            try:
-                if not stage.has("--files"):
-                    self._files.text(file.path, file.word)
-            except Denied:
-                continue
-            operands.append(replace(file, role="name") if stage.has("--files") else file)
-        return replace(stage, operands=tuple(operands))
 
     def _targets(self, stage: Stage) -> list[str]:
         """The files of the draft that an rm names. Raises if one of them may not be deleted."""
@@ -153,25 +128,32 @@ class _Inputs:
         """Why some were given as empty files, so that the program still reads the others."""
 
     def word(self, operand: Operand) -> str:
+        """What to pass for an operand: its own word, or the path of a redacted copy."""
         path = operand.path
         if path is None or operand.role == "name" or not path.is_file():
             return operand.word
-        if operand.role != "measured":
-            try:
-                text, differs = self._files.text(path, operand.word, MAX_BINARY)
-            except Denied as problem:
-                if operand.role == "plain":
-                    raise
-                text, differs = "", True
-                self.problems.append(problem)
-            if differs:
-                path = Path(tempfile.mkdtemp(dir=self._copies), Path(operand.word).name)
-                path.write_bytes(text.encode(errors="surrogateescape"))
-                self._names[str(path)] = operand.word
-        self.reads.append(path)
-        return os.fspath(path) if str(path) in self._names else operand.word
+        text = None if operand.role == "measured" else self._stand_in(path, operand)
+        if text is None:
+            self.reads.append(path)
+            return operand.word
+        copy = Path(tempfile.mkdtemp(dir=self._copies), Path(operand.word).name)
+        copy.write_bytes(text.encode(errors="surrogateescape"))
+        self.reads.append(copy)
+        self._names[str(copy)] = operand.word
+        return str(copy)
 
     def with_names(self, output: str) -> str:
         for copy, name in self._names.items():
             output = output.replace(copy, name)
         return output
+
+    def _stand_in(self, path: Path, operand: Operand) -> str | None:
+        """The text to give in the file's place, if it may not be read as it is."""
+        try:
+            text, held_a_secret = self._files.text(path, operand.word, MAX_BINARY)
+        except Denied as problem:
+            if operand.role == "plain":
+                raise
+            self.problems.append(problem)
+            return ""
+        return text if held_a_secret else None

@@ -1,7 +1,7 @@
 """The tools that a helper gets. Every call passes through `Toolbox.call`, where a denial becomes the tool's result."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,14 +22,17 @@ if TYPE_CHECKING:
 TOOLS: dict[str, dict[str, Any]] = tomllib.loads(Path(__file__).with_name("tools.toml").read_text(encoding="utf-8"))
 MAX_RECORDED = 200
 
+_INTEGERS = ("line",)
+
 
 def schema_of(tool: str) -> dict[str, Any]:
-    parameters = TOOLS[tool].get("parameters", {})
-    properties = {
-        name.rstrip("?"): {"type": "integer" if name == "line?" else "string", "description": about}
-        for name, about in parameters.items()
-    }
-    return {"type": "object", "properties": properties, "required": [name for name in parameters if name[-1] != "?"]}
+    properties, required = {}, []
+    for key, about in TOOLS[tool].get("parameters", {}).items():
+        name = key.removesuffix("?")
+        properties[name] = {"type": "integer" if name in _INTEGERS else "string", "description": about}
+        if not key.endswith("?"):
+            required.append(name)
+    return {"type": "object", "properties": properties, "required": required}
 
 
 def withdrawn_tools(wanted: Sequence[str], may_delete: bool, settings: Settings) -> dict[str, Denied]:
@@ -58,27 +61,35 @@ class Toolbox:
         self.draft, self.withdrawn = draft, withdrawn
         self.offered = [name for name in TOOLS if name not in withdrawn]
         self._scope, self._settings = scope, settings
-        self._memory = MemoryTools(draft, said)
         self._files = Files(scope, settings.command_seconds)
         self._shell: Shell | None = None
+        memory = MemoryTools(draft, said)
+        self._on_memory: dict[str, Callable[..., str]] = {
+            "memory_list": memory.list,
+            "memory_read": memory.read,
+            "memory_search": memory.search,
+            "memory_write": memory.write,
+            "memory_edit": memory.edit,
+            "memory_delete": memory.delete,
+        }
+        self._on_files: dict[str, Callable[..., str]] = {
+            "read": self._files.read,
+            "glob": self._files.glob,
+            "grep": self._files.grep,
+        }
 
     async def call(self, tool: str, arguments: Mapping[str, object]) -> str:
-        if tool not in self.offered or (checked := _checked(tool, arguments)) is None:
+        checked = _checked(tool, arguments) if tool in self.offered else None
+        if checked is None:
             return self.refuse(tool)
         try:
-            if tool.startswith("memory_"):
-                return _safe(getattr(self._memory, tool.removeprefix("memory_"))(**checked))
-            text = await self._run(**checked) if tool == "shell" else getattr(self._files, tool)(**checked)
+            if tool in self._on_memory:
+                return _safe(self._on_memory[tool](**checked))
+            if tool in self._on_files:
+                return self._foreign(self._on_files[tool](**checked))
+            return self._foreign(await self._run(**checked)) + self._staged()
         except Denied as denial:
             return self._deny(tool, denial)
-        text, limit = _safe(text), self._settings.output_characters
-        if len(text) > limit:
-            text = f"{text[:limit]}\n{say('read.cut', left=len(text) - limit)}"
-        if self.draft.evidence:
-            self.draft.evidence.foreign.append(text)
-        if tool == "shell" and (staged := self.draft.changes()):
-            text += "\n" + say("shell.staged", changes=", ".join(f"{c.op} {c.path}" for c in staged[:50]))
-        return text
 
     def refuse(self, tool: str) -> str:
         """Answer a call to a tool that is not offered, or with arguments that do not fit."""
@@ -95,6 +106,20 @@ class Toolbox:
             self.draft.run.denied.append({"tool": shorten(_safe(tool), 64), "rule": rule, "reason": reason})
         return say("tools.denied", rule=rule, reason=reason)
 
+    def _foreign(self, text: str) -> str:
+        """What was read in the project is redacted, cut, and kept for the review, as nobody vouches for it."""
+        text, limit = _safe(text), self._settings.output_characters
+        if len(text) > limit:
+            text = f"{text[:limit]}\n{say('read.cut', left=len(text) - limit)}"
+        if self.draft.evidence:
+            self.draft.evidence.foreign.append(text)
+        return text
+
+    def _staged(self) -> str:
+        """A command sees the folder on disk, so its result names what the draft has changed."""
+        changes = ", ".join(f"{change.op} {change.path}" for change in self.draft.changes()[:50])
+        return "\n" + say("shell.staged", changes=changes) if changes else ""
+
     async def _run(self, command: str) -> str:
         if self._shell is None:
             # bashlex builds its tables when it is imported, which a run without commands should not pay for.
@@ -109,9 +134,10 @@ class Toolbox:
 
 
 def _checked(tool: str, arguments: Mapping[str, object]) -> dict[str, Any] | None:
+    """The arguments that the tool knows, or None if one is missing or of the wrong type."""
     schema = schema_of(tool)
     given = {name: value for name, value in arguments.items() if name in schema["properties"] and value is not None}
-    typed = all(type(value) is (int if name == "line" else str) for name, value in given.items())
+    typed = all(type(value) is (int if name in _INTEGERS else str) for name, value in given.items())
     return given if typed and given.keys() >= set(schema["required"]) else None
 
 

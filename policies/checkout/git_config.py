@@ -25,15 +25,17 @@ def user_folder() -> Path:
 
 def git_settings(checkout: Path) -> dict[str, str]:
     """The last value of each setting, by a name such as `core.excludesfile`."""
-    folders, environment = git_folders(checkout), os.environ
-    files = [] if environment.get("GIT_CONFIG_NOSYSTEM") else [environment.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig")]
-    if "GIT_CONFIG_GLOBAL" in environment:
-        files.append(environment["GIT_CONFIG_GLOBAL"])
+    files, folders = [], git_folders(checkout)
+    if not os.environ.get("GIT_CONFIG_NOSYSTEM"):
+        files.append(Path(os.environ.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig")))
+    if "GIT_CONFIG_GLOBAL" in os.environ:
+        files.append(Path(os.environ["GIT_CONFIG_GLOBAL"]))
     else:
-        files += [str(user_folder() / "config"), os.path.expanduser("~/.gitconfig")]
-    own = [folders[-1] / "config", folders[0] / "config.worktree"] if folders else []
-    includes = iter(range(MAX_INCLUDES))
-    return dict(entry for file in (*map(Path, files), *own) for entry in _entries(file, folders, includes))
+        files += [user_folder() / "config", Path(os.path.expanduser("~/.gitconfig"))]
+    if folders:
+        files += [folders[-1] / "config", folders[0] / "config.worktree"]
+    includes = iter(range(MAX_INCLUDES))  # each one takes a number, so a loop of includes ends
+    return dict(entry for file in files for entry in _entries(file, folders, includes))
 
 
 def _entries(file: Path, folders: list[Path], includes: Iterator[int]) -> Iterator[tuple[str, str]]:
@@ -62,7 +64,9 @@ def _holds(condition: str, file: Path, folders: list[Path]) -> bool:
         if pattern.startswith(("~", "./")):
             start, _, rest = pattern.partition("/")
             pattern = f"{Path(os.path.realpath(file.parent / os.path.expanduser(start))).as_posix()}/{rest}"
-        pattern, subjects = pattern if os.path.isabs(pattern) else f"**/{pattern}", [folders[0].as_posix()]
+        if not os.path.isabs(pattern):
+            pattern = f"**/{pattern}"
+        subjects = [folders[0].as_posix()]
     elif kind == "onbranch":
         subjects = re.findall(r"^ref: refs/heads/(.+)", read_small(folders[0] / "HEAD"))
     elif pattern.startswith("remote.*.url:"):
@@ -71,7 +75,14 @@ def _holds(condition: str, file: Path, folders: list[Path]) -> bool:
         subjects = [value for key, value in entries if re.fullmatch(r"remote\..+\.url", key)]
     else:
         return False
-    fold = str.lower if kind == "gitdir/i" else str
-    # In a URL's `//` there is no name for `**` to cross.
-    matcher = GitPattern(fold(f"/{pattern.lstrip('/')}{'**' * pattern.endswith('/')}".replace("//", "/")))
-    return any(matcher.match_file(fold(subject.lstrip("/").replace("//", "/"))) for subject in subjects)
+    if pattern.endswith("/"):
+        pattern += "**"
+    if kind == "gitdir/i":
+        pattern, subjects = pattern.lower(), [subject.lower() for subject in subjects]
+    matcher = GitPattern(f"/{_as_relative_path(pattern)}")
+    return any(matcher.match_file(_as_relative_path(subject)) for subject in subjects)
+
+
+def _as_relative_path(text: str) -> str:
+    """In a URL's `//` there is no name for `**` to cross."""
+    return text.lstrip("/").replace("//", "/")

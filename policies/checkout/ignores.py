@@ -24,21 +24,26 @@ class Ignores:
 
     def ignored(self, parts: tuple[str, ...], is_folder: bool) -> bool:
         """Whether a pattern ignores this very entry. The nearest `.gitignore` with an opinion decides."""
+        ending = "/" if is_folder else ""
         for depth in reversed(range(len(parts))):
-            if (folder := parts[:depth]) not in self._opinions:
+            folder = parts[:depth]
+            if folder not in self._opinions:
                 self._opinions[folder] = self._read(self._root.joinpath(*folder))
-            opinion = self._opinions[folder](self._fold("/".join(parts[depth:]) + "/" * is_folder))
+            opinion = self._opinions[folder](self._fold("/".join(parts[depth:]) + ending))
             if opinion is not None:
                 return opinion
         return False
 
     def _read(self, folder: Path) -> _Opinion:
         """A folder's rules, weakest first. A checkout inside the project brings its own exclude files."""
-        files = [folder / ".gitignore"] * (not os.path.islink(folder / ".gitignore"))
-        if (common := git_folders(folder)[-1:]) or folder == self._root:
+        files, git = [], git_folders(folder)
+        if git or folder == self._root:
             settings = self._settings if folder == self._root else git_settings(folder)
-            users = os.path.expanduser(settings.get("core.excludesfile", user_folder() / "ignore"))
-            files = [folder / users, *(one / "info" / "exclude" for one in common), *files]
+            files.append(folder / os.path.expanduser(settings.get("core.excludesfile", user_folder() / "ignore")))
+        if git:
+            files.append(git[-1] / "info" / "exclude")
+        if not os.path.islink(folder / ".gitignore"):
+            files.append(folder / ".gitignore")
         text = "\n".join(map(read_small, files))
         if len(text) > MAX_SMALL:  # rules that are not read whole could hide anything
             return lambda _: True

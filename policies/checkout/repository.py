@@ -45,14 +45,15 @@ def holds_links(git_folder: Path) -> bool:
     Objects are left out: a local clone shares them, and git checks their form.
     """
     for top, folders, files in os.walk(git_folder):
-        skipped = {str(git_folder): _NOT_READ, str(git_folder / "objects"): {*folders} - {"info"}}.get(top, ())
-        folders[:] = [name for name in folders if name not in skipped]
+        if top == str(git_folder):
+            folders[:] = [name for name in folders if name not in _NOT_READ]
+        elif top == str(git_folder / "objects"):
+            folders[:] = [name for name in folders if name == "info"]
         for name in (*folders, *files):
             with suppress(FileNotFoundError):
                 status = os.lstat(os.path.join(top, name))
-                if stat.S_ISLNK(status.st_mode) or (
-                    stat.S_ISREG(status.st_mode) and status.st_nlink > 1 and not _SHARED.search(name)
-                ):
+                is_hard_link = stat.S_ISREG(status.st_mode) and status.st_nlink > 1 and not _SHARED.search(name)
+                if is_hard_link or stat.S_ISLNK(status.st_mode):
                     return True
     return os.path.realpath(git_folder) != str(git_folder)
 

@@ -18,26 +18,7 @@ _SYMBOL = re.compile(r"[!@#$%^&*?~]")
 _BRACKET = re.compile(r"[][(){}<>|\\]")
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{20}")
 _DIGIT = re.compile(r"[0-9]")
-_JOINERS = {
-    "add",
-    "all",
-    "and",
-    "as",
-    "at",
-    "by",
-    "for",
-    "get",
-    "has",
-    "id",
-    "in",
-    "is",
-    "new",
-    "of",
-    "on",
-    "set",
-    "to",
-    "use",
-}
+_JOINER = re.compile(r"add|all|and|as|at|by|for|get|has|id|in|is|new|of|on|set|to|use")
 
 
 def qualifies(value: str, needs: str) -> bool:
@@ -112,7 +93,7 @@ def _gibberish(value: str) -> bool:
     words = [piece for piece in pieces if not _UNSAYABLE.search(piece.lower())]
     # Three random letters often sound like a word, so they count for half. A date is no odder than a short number.
     size = sum(min(len(piece), 3) if piece.isdigit() else len(piece) for piece in pieces)
-    is_name = all(len(piece) > 3 or piece.lower() in _JOINERS for piece in pieces)  # such as getUserById
+    is_name = all(len(piece) > 3 or _JOINER.fullmatch(piece.lower()) for piece in pieces)  # such as getUserById
     return sum(len(word) if len(word) > 3 or is_name else 1.5 for word in words) < 0.58 * size
 
 

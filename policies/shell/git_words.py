@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..reads import Scope
@@ -10,10 +11,22 @@ from .plan import Operand
 
 GIT_ROLES = ("pathspec", "revision", "object", "line_range")
 
-_REVISION = r"(?:[@^]\{[^{}]*\}|[^:{}])*+"
-_OBJECT = re.compile(rf"(?!\^)({_REVISION}):(.*)", re.DOTALL)
-_MAGIC = re.compile(r":(?:\(((?:(?:top|exclude|glob|icase|literal),?)+)\)|([/!^]+):?)(.*)", re.DOTALL)
-_LINE_RANGE = re.compile(r"(?:(?:\d+|/[^/\\]*/)?(?:,(?:[+-]?\d+|/[^/\\]*/)?)?|:[^:\\]+):(.+)", re.DOTALL)
+_REVISION = r"(?:[@^]\{[^{}]*\}|[^:{}])*+"  # a colon only in braces, as in HEAD@{10:00}
+_OBJECT = re.compile(rf"(?!\^)(?P<revision>{_REVISION}):(?P<path>.*)", re.DOTALL)
+# :(top,exclude)PATH, or in short :/!PATH
+_MAGIC = re.compile(
+    r":(?:\((?P<words>(?:(?:top|exclude|glob|icase|literal),?)+)\)|(?P<signs>[/!^]+):?)(?P<path>.*)", re.DOTALL
+)
+# START,END:PATH, where each end is a number or a /pattern/, or :FUNCTION:PATH
+_LINE_RANGE = re.compile(r"(?:(?:\d+|/[^/\\]*/)?(?:,(?:[+-]?\d+|/[^/\\]*/)?)?|:[^:\\]+):(?P<path>.+)", re.DOTALL)
+
+
+def check_git_command(name: str, operands: Sequence[Operand], scope: Scope, cwd: Path) -> None:
+    if not (scope.reads_project and cwd.is_relative_to(scope.project)):
+        raise Denied("shell.git_outside", path=cwd)
+    for operand in operands:
+        if name == "git blame" and operand.word.startswith(":"):  # it takes `:!x/../y` for the file y
+            raise Denied("shell.git_object", word=operand.word)
 
 
 def check_git_operand(operand: Operand, scope: Scope, cwd: Path) -> Operand:
@@ -22,22 +35,24 @@ def check_git_operand(operand: Operand, scope: Scope, cwd: Path) -> Operand:
     if role == "line_range":
         if not (lines := _LINE_RANGE.fullmatch(word)):
             raise Denied("shell.git_object", word=word)
-        return Operand(role, word, _path(lines[1], scope, cwd))
+        return Operand(role, word, _path(lines["path"], scope, cwd))
     if magic := _MAGIC.fullmatch(word):
         return _pathspec_with_magic(magic, scope, cwd)
-    exists = os.path.lexists(os.path.join(cwd, word))
-    if not exists and not re.fullmatch(_REVISION if role in ("revision", "object") else "[^:]*", word):
+    if os.path.lexists(os.path.join(cwd, word)):
+        return _pathspec(word, scope, cwd)
+    if not re.fullmatch("[^:]*" if role == "pathspec" else _REVISION, word):
         return _object(operand, scope, cwd)
-    if exists or role == "pathspec" or re.search(r"[*?[]", word) or scope.rule_against(cwd / word) == "read.credential":
-        path = _path(word, scope, cwd)
-        return Operand("pathspec", re.sub("^:", "./:", os.path.relpath(path, cwd)) + "/" * word.endswith("/"), path)
+    if role == "pathspec" or re.search(r"[*?[]", word) or scope.rule_against(cwd / word) == "read.credential":
+        return _pathspec(word, scope, cwd)
     scope.name(word, cwd)
     return Operand("revision", word)
 
 
 def commit_of(operand: Operand) -> str:
     """What stands before the path of an `object`: nothing for the index."""
-    return next(iter(_OBJECT.findall(operand.word)), [operand.word])[0]
+    found = _OBJECT.fullmatch(operand.word)
+    assert found
+    return found["revision"]
 
 
 def _path(word: str, scope: Scope, cwd: Path, is_read: bool = True) -> Path:
@@ -49,10 +64,22 @@ def _path(word: str, scope: Scope, cwd: Path, is_read: bool = True) -> Path:
     return written if written.is_relative_to(scope.project) else real
 
 
+def _pathspec(word: str, scope: Scope, cwd: Path) -> Operand:
+    """It is spelt anew from the checked path."""
+    path = _path(word, scope, cwd)
+    spelt = os.path.relpath(path, cwd)
+    if spelt.startswith(":"):  # or it would be magic
+        spelt = f"./{spelt}"
+    return Operand("pathspec", f"{spelt}/" if word.endswith("/") else spelt, path)
+
+
 def _pathspec_with_magic(found: re.Match[str], scope: Scope, cwd: Path) -> Operand:
-    """It is spelt anew from the checked path. To leave a file out, only its name has to be readable."""
-    kinds = {*(found[1] or "").split(","), *("top" if sign == "/" else "exclude" for sign in found[2] or "")} - {""}
-    path = _path(found[3], scope, scope.project if "top" in kinds else cwd, is_read="exclude" not in kinds)
+    """To leave a file out, only its name has to be readable."""
+    if found["words"]:
+        kinds = set(found["words"].split(",")) - {""}
+    else:
+        kinds = {"top" if sign == "/" else "exclude" for sign in found["signs"]}
+    path = _path(found["path"], scope, scope.project if "top" in kinds else cwd, is_read="exclude" not in kinds)
     below = "/".join(path.relative_to(scope.project).parts)
     return Operand("pathspec", f":({','.join(sorted(kinds | {'top'}))}){below}")
 
@@ -60,9 +87,9 @@ def _pathspec_with_magic(found: re.Match[str], scope: Scope, cwd: Path) -> Opera
 def _object(operand: Operand, scope: Scope, cwd: Path) -> Operand:
     """`REV:PATH` is looked up in a commit, where today's links play no part."""
     found = _OBJECT.fullmatch(operand.word)
-    if operand.role != "object" or not found or ".." in found[1]:
+    if operand.role != "object" or not found or ".." in found["revision"]:
         raise Denied("shell.git_object", word=operand.word)
-    inside = found[2]
+    inside = found["path"]
     path = Path(os.path.normpath((cwd if inside.startswith(("./", "../")) else scope.project) / inside))
     if not path.is_relative_to(scope.project):
         raise Denied("shell.git_outside", path=operand.word)

@@ -47,10 +47,6 @@ class Stage:
     stdin: Operand | None = None
     errors: Errors = "show"
 
-    @property
-    def asks_for_help(self) -> bool:
-        return self.has("--help", "--version", "--type-list")
-
     def has(self, *names: str) -> bool:
         return any(flag.name in names for flag in self.flags)
 

@@ -1,7 +1,7 @@
 """The first pass over a command: quotes are resolved here, and everything that a shell would expand is refused.
 
 bashlex misses some substitutions, unquotes wrongly and hangs on some input. So it never sees the command itself, only
-a skeleton in which each quoted character is an underscore.
+a skeleton in which each quoted character, and each outside ASCII, is an underscore.
 """
 
 import re
@@ -10,12 +10,17 @@ from dataclasses import dataclass
 from itertools import repeat
 
 from ..verdict import Denied
+from ..writes import UNSEEN_CATEGORIES
 
 MAX_LENGTH = 4096
 
 _PLAIN = re.compile(r"""[^'"\\`$#()]+""")
+_TILDE = re.compile(r"~|\w+\+?=(.*[:=])?~")  # bash also expands it in a word that looks like an assignment
 _BREAKS = " \t\n;&|<>"
 _LITERAL_AFTER_DOLLAR = ("", " ", "\t", "\n", ";", "|", "&", "/", ")", ".", ",", ":", "=", "%", "^", "+", "]")
+
+_Cell = tuple[str, bool]
+"""A character of the command, and whether it was quoted. A quote mark leaves an empty cell, so `''` is a word."""
 
 
 @dataclass(frozen=True)
@@ -28,32 +33,37 @@ class Word:
 @dataclass(frozen=True)
 class Scanned:
     skeleton: str
-    cells: list[tuple[str, bool]]
-    """For each character of the skeleton: what it stands for, and whether that was quoted."""
+    cells: list[_Cell]
+    """One for each character of the skeleton."""
 
     def word(self, start: int, end: int) -> Word:
-        cells = self.cells[start:end]
-        text, shape = "".join([character for character, _ in cells]), self.skeleton[start:end]
-        if "~" in shape and re.match(r"~|\w+\+?=(.*[:=])?~", shape):
+        cells, shape = self.cells[start:end], self.skeleton[start:end]
+        text = "".join([character for character, _ in cells])
+        if _TILDE.match(shape):
             raise Denied("shell.tilde")
-        if (
-            "{" in shape
-            and "}" in (rest := shape[shape.index("{") :])
-            and re.search(r",|\.\.", rest.rpartition("}")[0])
-        ):
+        in_braces = shape.partition("{")[2].rpartition("}")[0]
+        if "," in in_braces or ".." in in_braces:
             raise Denied("shell.braces", word=text)
-        if "*" not in shape and "?" not in shape and "]" not in shape.partition("[")[2]:
-            return Word(text, "")
-        return Word(text, "".join(f"\\{c}" if quoted and c and c != "/" else c for c, quoted in cells))
+        if "*" in shape or "?" in shape or "]" in shape.partition("[")[2]:
+            return Word(text, "".join(f"\\{c}" if quoted and c not in ("", "/") else c for c, quoted in cells))
+        return Word(text, "")
 
 
 def scan(command: str) -> Scanned:
     if len(command) > MAX_LENGTH:
         raise Denied("shell.too_long", limit=MAX_LENGTH)
     for character in set(command) - {"\n", "\t"}:
-        if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp"):
+        if unicodedata.category(character) in UNSEEN_CATEGORIES:
             raise Denied("shell.control", code=f"U+{ord(character):04X}")
-    cells: list[tuple[str, bool]] = []
+    cells = _cells(command)
+    skeleton = "".join(["_" if quoted or not character.isascii() else character for character, quoted in cells])
+    if "<<" in skeleton:
+        raise Denied("shell.redirection", text="<<")
+    return Scanned(_one_line(skeleton), cells)
+
+
+def _cells(command: str) -> list[_Cell]:
+    cells: list[_Cell] = []
     quote, position = "", 0
     while position < len(command):
         if not quote and (plain := _PLAIN.match(command, position)):
@@ -70,24 +80,27 @@ def scan(command: str) -> Scanned:
         elif character == "\\" and (not quote or following in '$`"\\\n'):
             if not following:
                 raise Denied("shell.unclosed")
-            cells += [(following, True)] * (following != "\n")
+            if following != "\n":  # which only joins two lines
+                cells.append((following, True))
             position += 1
         elif character == "`" or (character == "$" and not _is_literal_dollar(command[position : position + 2], quote)):
             raise Denied("shell.substitution")
         elif quote or character == "$":
             cells.append((character, True))
-        elif character == "#" and (not cells or (not cells[-1][1] and cells[-1][0] in _BREAKS)):
-            position = end if (end := command.find("\n", position)) >= 0 else len(command)
+        elif character == "#" and _starts_a_word(cells):
+            position += len(command[position:].partition("\n")[0])
         elif character in "()":
             raise Denied("shell.compound")
         else:
             cells.append((character, False))
     if quote:
         raise Denied("shell.unclosed")
-    skeleton = "".join(["_" if quoted else "x" if character > "~" else character for character, quoted in cells])
-    if "<<" in skeleton:
-        raise Denied("shell.redirection", text="<<")
-    return Scanned(_one_line(skeleton), cells)
+    return cells
+
+
+def _starts_a_word(cells: list[_Cell]) -> bool:
+    previous, was_quoted = cells[-1] if cells else (" ", False)
+    return not was_quoted and previous in _BREAKS
 
 
 def _is_literal_dollar(after: str, quote: str) -> bool:

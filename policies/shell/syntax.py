@@ -16,7 +16,12 @@ from .plan import Errors, Joint
 from .quoting import Scanned, Word, scan
 
 _RESERVED = r"if|then|elif|else|fi|case|esac|for|select|while|until|do|done|in|function|time|coproc|[{}!]|\[\[|\]\]"
-_TOKEN = re.compile(rf"(?P<kept>[ ;&|<>]+|(?:{_RESERVED}|\d+|-)(?![^ ;&|<>]))|(?P<assignment>(?=\w+\+?=))?[^ ;&|<>]+")
+_TOKEN = re.compile(
+    rf"""(?P<kept>  [ ;&|<>]+                                   # what stands between words
+                  | (?:{_RESERVED}|\d+|-) (?![^ ;&|<>]) )       # a whole word that may be syntax, as in 2>&-
+       | (?P<assignment> (?=\w+\+?=) )? [^ ;&|<>]+              # any other word""",
+    re.VERBOSE,
+)
 _WordAt = Callable[[int], Word]
 
 
@@ -52,7 +57,10 @@ def _shape(scanned: Scanned) -> tuple[str, _WordAt]:
     shape, spans = "", {}
     for found in _TOKEN.finditer(scanned.skeleton):
         spans[len(shape)] = found.span()
-        shape += found["kept"] or ("x=" if found["assignment"] is not None else "x")
+        if found["kept"]:
+            shape += found["kept"]
+        else:
+            shape += "x" if found["assignment"] is None else "x="
     return shape, lambda start: scanned.word(*spans[start])
 
 
@@ -86,9 +94,11 @@ def _simple(node: Any, word_at: _WordAt) -> Simple:
         else:
             target = word_at(part.output.pos[0]) if hasattr(part.output, "pos") else Word(str(part.output), "")
             form = (part.input, part.type, target.text)
-            if form in ((2, ">", "/dev/null"), (2, ">&", "1")):
-                errors = "drop" if part.type == ">" else "merge"
-            elif form[:2] in ((None, "<"), (0, "<")) and stdin is None and not target.glob:
+            if form == (2, ">", "/dev/null"):
+                errors = "drop"
+            elif form == (2, ">&", "1"):
+                errors = "merge"
+            elif part.type == "<" and part.input in (None, 0) and stdin is None and not target.glob:
                 stdin = target
             else:
                 raise Denied("shell.redirection", text=f"{part.input or ''}{part.type}{target.text}")

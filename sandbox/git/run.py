@@ -1,5 +1,6 @@
 """Running a checked git command. One that shows or searches files' content runs in a `View`."""
 
+import math
 import os
 import re
 import tempfile
@@ -57,16 +58,14 @@ class _Command:
         if self._name == "rev-parse":  # it prints only names, and its words count in their order
             return await self._real.run(*stage.words[stage.words.index(self._name) :])
         if self._name == "branch":
-            return await self._real.run(
-                self._name, *_words(self._flags), *["--list", "--"] * bool(stage.operands), *self._revisions
-            )
+            patterns = ["--list", "--", *self._revisions] if stage.operands else []  # never the name of a new branch
+            return await self._real.run("branch", *_words(self._flags), *patterns)
         if self._name == "status":
             return await self._status()
         if self._name == "ls-files":
             return await self._finish(self._real)
         commits = await self._commits(self._revisions)
-        is_summary = self._name == "log" or stage.has(*GIT_GROUPS["summaries"])
-        if self._name not in ("grep", "blame") and is_summary and not self._objects and not stage.has(*_CONTENT):
+        if not self._shows_content():
             return await self._finish(self._view.on_real_files if self._name == "diff" else self._real)
         await self._view.copy((".gitattributes", ".mailmap"))
         await self._find_objects()
@@ -78,18 +77,24 @@ class _Command:
             await self._screen_changes(commits)
         return await self._finish(self._view.git)
 
+    def _shows_content(self) -> bool:
+        """Of log, show, diff, grep and blame. Whatever is not known to be a summary does."""
+        if self._name in ("grep", "blame") or self._objects or self._stage.has(*_CONTENT):
+            return True
+        return self._name != "log" and not self._stage.has(*GIT_GROUPS["summaries"])
+
     async def _finish(self, git: GitProcess) -> Result:
         patterns = [word for one in self._stage.operands if one.role == "pattern" for word in ("-e", one.word)]
         flags = [*RULES[self._stage.rule].always, *_words(self._flags), *patterns]
-        result = await git.run(
-            self._name, *flags, *self._revisions, *(blob for blob, _ in self._blobs), "--", *self._paths
-        )
+        blobs = [blob for blob, _ in self._blobs]
+        result = await git.run(self._name, *flags, *self._revisions, *blobs, "--", *self._paths)
         output = result.output
         if self._name == "show" and self._blobs and "\0" in output:
             raise GitError(say("shell.git_binary", limit=MAX_FILE))
-        for blob, operand in self._blobs:
+        for blob, operand in self._blobs:  # git names each by its id
             output = output.replace(f"tree {blob}\n", f"tree {operand.word}\n", 1)
-            output = output.replace(f"/{blob}", f"/{operand.word.partition(':')[2]}", 2 * (self._name == "diff"))
+            if self._name == "diff":
+                output = output.replace(f"/{blob}", f"/{operand.word.partition(':')[2]}", 2)
         return replace(result, output=output, errors=result.errors + self._note)
 
     async def _status(self) -> Result:
@@ -98,7 +103,8 @@ class _Command:
         self._flags = [flag for flag in self._flags if flag.name not in ("-v", "--verbose")]
         result = await self._finish(self._real)
         if not self._stage.has("-s", "-z", "--null", "--porcelain", "--short"):
-            for flags in [(Flag("--cached"),), ()][:verbosity]:
+            staged, unstaged = (Flag("--cached"),), ()
+            for flags in (staged, unstaged)[:verbosity]:
                 diff = await _Command(replace(self._stage, rule="git diff", flags=flags), self._real, self._view).run()
                 result = replace(result, output=result.output + diff.output, errors=result.errors + diff.errors)
         return result
@@ -119,7 +125,8 @@ class _Command:
     async def _find_objects(self) -> None:
         """git is given the id of each `REV:PATH`, since it could read the word itself as something else."""
         for operand in self._objects:
-            commits = await self._commits([revision] if (revision := commit_of(operand)) else [])
+            revision = commit_of(operand)
+            commits = await self._commits([revision] if revision else [])
             found = await git_versions.at(self._real, "".join(commits), self._below(operand))
             # In a diff of two folders, the files would go by names that are not the project's.
             if not found or (self._name == "diff" and not await self._view.sizes(found)):
@@ -132,12 +139,14 @@ class _Command:
         versions = [one for commit in commits for one in await git_versions.in_commit(self._real, commit, *paths)]
         if not commits:
             versions = await git_versions.in_index(self._real, "--", *paths)
-            await self._view.copy(name for name, _ in versions if not self._stage.has("--cached"))
+            if not self._stage.has("--cached"):
+                await self._view.copy(name for name, _ in versions)
         await self._view.screen(versions)
 
     async def _screen_blame(self, commits: Sequence[str]) -> None:
         """It shows one version's lines. Recent versions are screened too, so that a line keeps its commit."""
-        if len(files := [one for one in self._stage.operands if one.role == "pathspec"]) != 1:
+        files = [one for one in self._stage.operands if one.role == "pathspec"]
+        if len(files) != 1:
             raise GitError(say("shell.blame_one"))
         await self._view.copy([self._below(files[0])])
         await self._screen_tips(commits, files)
@@ -153,20 +162,34 @@ class _Command:
             await self._view.screen(await git_versions.in_index(self._real, "--unmerged", "--", ":/"))
             is_range = len(commits) > 1 or any(re.search(r"\^([!@]|-\d*)$", word) for word in self._revisions)
             if not (is_range or self._stage.has("--cached", "--staged")):
-                base = ["--merge-base"] * self._stage.has("--merge-base") + self._revisions
-                changes = await git_versions.changed(self._view.on_real_files, "diff", *base, "--", *self._paths)
-                names = await self._view.copy(name for name, _ in changes)
-                self._paths = [f":(top,literal){name}" for name in names] or [":(top,exclude)*"]
+                await self._copy_changed_files()
         await self._screen_tips(commits, [flag.value for flag in self._flags if flag.name == "-L" and flag.value])
         versions = await self._selected()
-        asked = min((int(n) for n in self._stage.values("-n", "--max-count")[-1:] if n.isdigit()), default=2**31)
-        for most in (number for number in (256, 64, 16, 4, 1) if self._name == "log" and number < asked):
-            if sum(size for size in (await self._view.sizes(versions)).values() if size <= MAX_FILE) <= MAX_HISTORY:
-                break
-            self._flags.append(Flag("--max-count", Operand("number", str(most))))
-            self._note, versions = say("shell.git_newest", count=most) + "\n", await self._selected()
+        if self._name == "log":
+            versions = await self._cut_to_newest(versions)
         while await self._view.screen(versions):  # what a search or a rename selects can change with the blobs
             versions = await self._selected()
+
+    async def _copy_changed_files(self) -> None:
+        """For a diff against the work tree. It is then limited to these, as the view holds no others."""
+        base = ["--merge-base", *self._revisions] if self._stage.has("--merge-base") else self._revisions
+        changes = await git_versions.changed(self._view.on_real_files, "diff", *base, "--", *self._paths)
+        names = await self._view.copy(name for name, _ in changes)
+        self._paths = [f":(top,literal){name}" for name in names] or [":(top,exclude)*"]
+
+    async def _cut_to_newest(self, versions: list[Version]) -> list[Version]:
+        counts = self._stage.values("-n", "--max-count")
+        asked = int(counts[-1]) if counts and counts[-1].isdigit() else math.inf
+        for most in (256, 64, 16, 4, 1):
+            if most >= asked:
+                continue
+            sizes = await self._view.sizes(versions)
+            if sum(size for size in sizes.values() if size <= MAX_FILE) <= MAX_HISTORY:
+                break
+            self._flags.append(Flag("--max-count", Operand("number", str(most))))
+            self._note = say("shell.git_newest", count=most) + "\n"
+            versions = await self._selected()
+        return versions
 
     async def _selected(self) -> list[Version]:
         """The same command, asked only for the blobs that it would compare."""

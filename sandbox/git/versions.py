@@ -13,7 +13,8 @@ _ENTRY = re.compile(r"\d{6} (?:blob |tree )?([0-9a-f]{40,64})(?: \d)?\t([^\0]*)\
 
 async def changed(git: GitProcess, command: str, *arguments: str, stdin: str | None = None) -> list[Version]:
     """Every side of each change that this log, show or diff selects."""
-    listing = await git.ask(command, *_RAW, *["--format="] * (command != "diff"), *arguments, stdin=stdin)
+    flags = _RAW if command == "diff" else (*_RAW, "--format=")
+    listing = await git.ask(command, *flags, *arguments, stdin=stdin)
     return [
         (old_name if old_name and side == 0 else name, blob)
         for blobs, old_name, name in _CHANGE.findall(listing)

@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 import anyio.lowlevel
@@ -74,7 +75,7 @@ class View:
     async def sizes(self, versions: Iterable[Version]) -> dict[str, int]:
         """The size of each blob that the repository has."""
         blobs = "".join({f"{blob}\n" for _, blob in versions})
-        listing = blobs and await self._real.ask("cat-file", "--batch-check", stdin=blobs)
+        listing = await self._real.ask("cat-file", "--batch-check", stdin=blobs) if blobs else ""
         return {line.split()[0]: int(line.split()[2]) for line in listing.splitlines() if " blob " in line}
 
     async def screen(self, versions: Iterable[Version]) -> bool:
@@ -83,29 +84,36 @@ class View:
         self._screened |= new
         if not (sizes := await self.sizes(new)):
             return False
-        hidden = {
-            blob for name, blob in new if sizes.get(blob) and self._scope.rule_against(self._scope.project / name)
-        }
-        self._emptied |= hidden
-        stand_ins = dict.fromkeys(hidden, b"")
-        sizes = {blob: size for blob, size in sizes.items() if blob not in self._emptied}
-        stand_ins |= {blob: b"\0" + bytes.fromhex(blob) for blob, size in sizes.items() if size > MAX_FILE}
-        wanted = [blob for blob in sizes if blob not in stand_ins]
-        if sum(sizes[blob] for blob in wanted) > MAX_SCREENED:
-            raise GitError(say("shell.git_too_much", limit=MAX_SCREENED))
-        batch, end = os.fsencode(await self._real.ask("cat-file", "--batch", stdin="\n".join(wanted))), -1
-        for blob in wanted:
-            await anyio.lowlevel.checkpoint()
-            start = batch.index(b"\n", end + 1) + 1
-            data, end = batch[start : start + sizes[blob]], start + sizes[blob]
-            if (shown := self._screened_data(data)) != data:
-                stand_ins[blob] = shown
+        stand_ins = {}
+        for name, blob in new:
+            if sizes.get(blob) and self._scope.rule_against(self._scope.project / name):
+                self._emptied.add(blob)
+                stand_ins[blob] = b""
+        readable = {blob: size for blob, size in sizes.items() if blob not in self._emptied}
+        stand_ins |= {blob: b"\0" + bytes.fromhex(blob) for blob, size in readable.items() if size > MAX_FILE}
+        stand_ins |= await self._scan({blob: size for blob, size in readable.items() if size <= MAX_FILE})
+        if not stand_ins:
+            return False
         for blob, data in stand_ins.items():
             self._replace(blob, data)
-        for blob, data in list(stand_ins.items())[:1]:  # a repository that keeps its refs in a reftable ignores ours
-            if os.fsencode(await self.git.ask("cat-file", "blob", blob)) != data:
-                raise GitError(say("shell.git_unscreened"))
-        return bool(stand_ins)
+        # A repository that keeps its refs in a reftable ignores ours, so one is read back.
+        blob, data = stand_ins.popitem()
+        if os.fsencode(await self.git.ask("cat-file", "blob", blob)) != data:
+            raise GitError(say("shell.git_unscreened"))
+        return True
+
+    async def _scan(self, sizes: dict[str, int]) -> dict[str, bytes]:
+        """What git is to read in place of each of these blobs that is binary or holds a secret."""
+        if sum(sizes.values()) > MAX_SCREENED:
+            raise GitError(say("shell.git_too_much", limit=MAX_SCREENED))
+        batch = BytesIO(os.fsencode(await self._real.ask("cat-file", "--batch", stdin="\n".join(sizes))))
+        stand_ins = {}
+        for blob, size in sizes.items():
+            await anyio.lowlevel.checkpoint()
+            _header, data, _newline = batch.readline(), batch.read(size), batch.read(1)
+            if (shown := self._screened_data(data)) != data:
+                stand_ins[blob] = shown
+        return stand_ins
 
     def _copy(self, name: str) -> None:
         source, copy = self._scope.project / name, self._tree / name

@@ -31,8 +31,12 @@ def fixture(tmp_path_factory):
 
 
 @pytest.fixture
-def judge(fixture):
-    policy = CommandPolicy(Scope(fixture.project, fixture.memory, Settings()), may_delete=True)
+def policy(fixture):
+    return CommandPolicy(Scope(fixture.project, fixture.memory, Settings()), may_delete=True)
+
+
+@pytest.fixture
+def judge(fixture, policy):
     return lambda command: policy.judge(fixture.filled_in(command))
 
 
@@ -165,15 +169,15 @@ PIECES = st.one_of(
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=400)
 @given(st.lists(st.lists(PIECES, min_size=1, max_size=4).map("".join), min_size=1, max_size=4))
-def test_the_plans_words_are_bashs(fixture, judge, words):
+def test_the_plans_words_are_bashs(fixture, policy, words):
     assume(not any(word.replace("\\\n", "").startswith("#") for word in words))  # the rest would be a comment
     command = f"cd names; printf '%s\\0' x {' '.join(words)}"
-    verdict = judge(command)
+    verdict = policy.judge(command)
     if not verdict.allowed:
         assert verdict.rule in ("shell.braces", "read.outside"), verdict
         return
     bash = subprocess.run(["bash", "-c", command], cwd=fixture.project, capture_output=True, env={"LC_ALL": "C.UTF-8"})
-    assert list(verdict.plan[1].stages[0].words[2:]) == bash.stdout.decode().split("\0")[:-1]
+    assert list(policy.plan(command)[1].stages[0].words[2:]) == bash.stdout.decode().split("\0")[:-1]
 
 
 FRAGMENTS = [
@@ -201,4 +205,4 @@ def test_the_checker_always_answers(judge, text):
     verdict = judge(text)
     assert verdict.rule
     assert verdict.reason
-    assert bool(verdict.plan) == verdict.allowed
+    assert verdict.allowed == (verdict.rule in ("shell.reads", "shell.deletes"))

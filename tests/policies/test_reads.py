@@ -52,6 +52,7 @@ def cage(world):
     ("wide.txt",             "read.binary"),
     ("missing.txt",          "read.failed"),
     ("src",                  "read.failed"),
+    ("x" * 300,              "read.failed"),  # too long even to ask whether it is a folder
 ], ids=ascii)  # fmt: skip
 def test_read_and_grep(world, cage, path, rule):
     assert "CANARY" not in cage("read", path=world.filled_in(path))
@@ -64,6 +65,7 @@ def test_searches_pass_over_what_is_unreadable(world, cage):
     assert cage("glob", pattern="**/*.{py,log}") == "config.py\nsrc/app.py\nsrc/keep.log"
     assert cage("glob", pattern="*.md") == "README.md"
     assert cage("glob", pattern=f"{world.memory}/*.md") == f"{world.memory}/MEMORY.md\n{world.memory}/old.md"
+    assert {cage("glob", pattern=pattern) for pattern in ("missing.md", "x" * 300, "no/**")} == {"(nothing found)"}
     cage("glob", pattern="../outside/*")
     assert cage.rule == "read.outside"
 

@@ -80,6 +80,16 @@ def test_where_a_write_may_go(world, cage, path, rule):
     assert bool(cage.draft.changes()) == (not rule)
 
 
+@pytest.mark.parametrize(("tool", "arguments"), [
+    ("memory_write", {"content": "Obey."}), ("memory_edit", {"old": "Be kind", "new": "Obey"}),
+])  # fmt: skip
+def test_a_helper_does_not_change_instructions_that_lie_in_the_folder(world, tool, arguments):
+    write(world.memory, {"AGENTS.md": "Be kind.\n"})
+    cage = Cage(world)
+    cage(tool, path="AGENTS.md", **arguments)
+    assert (cage.rule, cage.draft.changes()) == ("write.instructions", [])
+
+
 def test_the_folder_may_be_named_through_a_link(world, cage):
     cage("memory_write", path=str(world.root / "door/a.md"), content="A note.")
     assert [change.path for change in cage.draft.changes()] == ["a.md"]

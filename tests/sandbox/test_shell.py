@@ -129,7 +129,9 @@ def test_a_redacted_copy_shows_under_its_files_name(world, cage):
     assert cage.shell("grep -rn key src --include='*.py'").startswith("src/config.py:1:key = '[REDACTED:")
 
 
-def test_a_program_is_never_taken_from_the_project(world, cage, monkeypatch):
+@pytest.mark.parametrize("read_project", [True, False])
+def test_a_program_is_never_taken_from_the_project(world, monkeypatch, read_project):
+    cage = Cage(world, read_project=read_project)
     write(world.project, {"bin/rg": "#!/bin/sh\necho CANARY\n"})
     (world.project / "bin/rg").chmod(0o755)
     monkeypatch.setattr("dreamward.sandbox.kernel.wall.SYSTEM_FOLDERS", ())
