@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import weakref
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic_ai.models import Model
@@ -11,6 +12,7 @@ from pydantic_ai.models.wrapper import WrapperModel
 
 _SIGN_INS = ("_api_key_provider", "_azure_ad_token", "_azure_ad_token_provider", "workload_identity", "credentials")
 """With one of these, a client's `api_key` does not say who it is."""
+_INCIDENTAL = ("user-agent", "accept", "content-type", "connection", "x-stainless-", "anthropic-version")
 
 _tokens: dict[int, str] = {}
 
@@ -41,17 +43,26 @@ def _facts(model: Model) -> object:
 def _credentials(client: Any) -> object:
     """Of an SDK like OpenAI's or Anthropic's, if it has a fixed key."""
     try:
-        http, accounts = client._client, [getattr(client, name, None) for name in ("organization", "project")]
         if any(getattr(client, name, None) for name in _SIGN_INS) or not (client.api_key or client.auth_headers):
             return _token(client)
-        is_hooked = not all(map(_is_pydantic_ais, http.event_hooks["request"]))
-        is_plain = type(http._transport).__name__ == "AsyncHTTPTransport" and not is_hooked and not http.auth
-        account = [name for name in accounts if isinstance(name, str)]
-        added = [pair for pair in sorted(http.headers.items()) if pair[0] not in ("user-agent", "accept-encoding")]
-        way = (added, str(http.params)) if is_plain else _token(http)
-        return client.api_key, client.auth_headers, client._custom_headers, client._custom_query, account, way
+        key = client.api_key, client.auth_headers
+        return key, _telling(client.default_headers), client.default_query, _way(client._client)
     except AttributeError:
         return None
+
+
+def _way(http: Any) -> object:
+    """What the SDK's HTTP client adds to a request. One with code of the application's may send it anywhere."""
+    is_hooked = not all(map(_is_pydantic_ais, http.event_hooks["request"]))
+    if is_hooked or http.auth or type(http._transport).__name__ != "AsyncHTTPTransport":
+        return _token(http)
+    return _telling(http.headers), str(http.params)
+
+
+def _telling(headers: Mapping[str, object]) -> list[tuple[str, str]]:
+    """Those that may name an account or a tenant. The others change with an upgrade, or with the machine."""
+    sent = ((name.lower(), value) for name, value in headers.items() if isinstance(value, str))
+    return sorted((name, value) for name, value in sent if not name.startswith(_INCIDENTAL))
 
 
 def _token(thing: object) -> str:

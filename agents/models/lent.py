@@ -2,12 +2,15 @@
 
 Its HTTP client belongs to the application's event loop, so each request is made there, and nothing else is. While that
 loop stands still, as it does between two calls of `run_sync`, a copy with its own client serves, if one can be made.
+
+pydantic-ai has no public way to renew a provider's HTTP client without closing it afterwards, or to copy a provider.
+So this file, and no other, uses private names of its. If they go, a model is no longer renewed or copied.
 """
 
 import asyncio
 import time
-from collections.abc import Coroutine
-from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from copy import copy
 from typing import Any, Self
 
@@ -32,25 +35,27 @@ class Lent(WrapperModel):
         self._loop = loop
 
     async def request(self, *arguments: Any, **named: Any) -> ModelResponse:
-        async def ask(model: Model) -> ModelResponse:
-            model._refresh_http_client()  # the application may have closed it, on leaving `async with agent`
-            return await model.request(*arguments, **named)
+        async def ask_theirs() -> ModelResponse:
+            if renew := getattr(self.wrapped, "_refresh_http_client", None):
+                renew()  # the application may have closed its client, on leaving `async with agent`
+            return await self.wrapped.request(*arguments, **named)
 
-        if self._loop.is_running() or not _can_be_copied(self.wrapped):
+        can_be_copied = _can_be_copied(self.wrapped)
+        if self._loop.is_running() or not can_be_copied:
             with suppress(_LoopStoppedError):
-                return await self._on_their_loop(ask(self.wrapped))
-        if not _can_be_copied(self.wrapped):
+                return await self._on_their_loop(ask_theirs(), 2 * LOOK_SECONDS if can_be_copied else PATIENCE_SECONDS)
+        if not can_be_copied:
             raise DreamwardError("library.no_loop")
         async with _copy_of(self.wrapped) as own:
-            return await ask(own)
+            return await own.request(*arguments, **named)
 
-    async def _on_their_loop(self, asking: Coroutine[Any, Any, ModelResponse]) -> ModelResponse:
+    async def _on_their_loop(self, asking: Coroutine[Any, Any, ModelResponse], patience: float) -> ModelResponse:
         try:
             answer = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(asking, self._loop))
         except RuntimeError:  # it is closed
             asking.close()
             raise _LoopStoppedError from None
-        patience, seen = LOOK_SECONDS * 2 if _can_be_copied(self.wrapped) else PATIENCE_SECONDS, time.monotonic()
+        seen = time.monotonic()
         try:
             while not (await asyncio.wait([answer], timeout=LOOK_SECONDS))[0]:
                 seen = time.monotonic() if self._loop.is_running() else seen
@@ -95,18 +100,20 @@ def _untraced(model: Model) -> Model:
 
 def _can_be_copied(model: Model) -> bool:
     """It has no client, or that of OpenAI's or Anthropic's SDK over an HTTP client that pydantic-ai made itself."""
-    provider = getattr(model, "__dict__", {}).get("_provider")
-    is_plain = getattr(provider, "_own_http_client", None) and hasattr(getattr(provider, "_client", None), "copy")
-    return bool(is_plain) or isinstance(model, FunctionModel | TestModel)
-
-
-def _copy_of(model: Any) -> Any:
     if isinstance(model, FunctionModel | TestModel):
-        return nullcontext(model)
-    own, provider = copy(model), copy(model._provider)
-    provider._own_http_client = provider._http_client_factory()
-    provider._client = provider._client.copy(http_client=provider._own_http_client, max_retries=0)
-    provider._entered_count, provider._own_client_loop = 0, None
-    vars(provider).pop("_enter_lock", None)
-    own._provider = provider
-    return own
+        return True
+    provider: Any = vars(model).get("_provider")  # a wrapper's is that of the model inside
+    makes_its_own = getattr(provider, "_http_client_factory", None) is not None
+    return makes_its_own and "_client" in vars(provider) and hasattr(provider.client, "copy")
+
+
+@asynccontextmanager
+async def _copy_of(model: Any) -> AsyncIterator[Model]:
+    if isinstance(model, FunctionModel | TestModel):
+        yield model
+        return
+    own = copy(model)
+    own._provider = copy(model.provider)
+    async with model.provider._http_client_factory() as http_client:
+        own._provider._client = model.provider.client.copy(http_client=http_client, max_retries=0)
+        yield own

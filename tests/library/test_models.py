@@ -8,7 +8,7 @@ from contextlib import closing
 
 import httpx2
 import pytest
-from openai import AsyncAzureOpenAI
+from openai import AsyncAzureOpenAI, AsyncOpenAI
 from pydantic_ai import Agent
 from pydantic_ai.models import infer_model
 from pydantic_ai.models.fallback import FallbackModel
@@ -66,6 +66,10 @@ def test_after_a_restart_work_waits_for_the_same_endpoint_and_key(tmp_path, mode
     assert [talk(later, chat(key=key), "b", "Hello") for key in ("second", "first")] == [False, True]
 
 
+def chat_through(client):
+    return OpenAIChatModel("a", provider=OpenAIProvider(openai_client=client))
+
+
 def azure(token):
     return AsyncAzureOpenAI(azure_endpoint="http://127.0.0.1:9", api_version="1", azure_ad_token_provider=lambda: token)
 
@@ -79,10 +83,13 @@ class Routing(WrapperModel):
     (lambda mark: chat(key=mark),                                                             True),
     (lambda mark: chat(settings={"extra_headers": {"tenant": mark}}),                         True),
     (lambda mark: chat(http_client=httpx2.AsyncClient(headers={"tenant": mark})),             True),
+    (lambda mark: chat_through(AsyncOpenAI(api_key="a", organization=mark)),                  True),
+    (lambda mark: chat_through(AsyncOpenAI(api_key="a", default_headers={"tenant": mark})),   True),
+    (lambda mark: chat_through(AsyncOpenAI(api_key="a", default_query={"tenant": mark})),     True),
     (lambda mark: FallbackModel(TestModel(), chat(key=mark)),                                 False),
     (lambda mark: FallbackModel(chat(), WrapperModel(chat(key=mark))),                        True),
     (lambda mark: chat(http_client=httpx2.AsyncClient(auth=("me", mark))),                    False),
-    (lambda mark: OpenAIChatModel("a", provider=OpenAIProvider(openai_client=azure(mark))),  False),
+    (lambda mark: chat_through(azure(mark)),                                                  False),
     (lambda mark: Routing(chat()),                                                            False),
 ])  # fmt: skip
 def test_models_that_may_differ_are_told_apart(make, lasts):
@@ -94,6 +101,25 @@ def test_models_that_may_differ_are_told_apart(make, lasts):
 @pytest.mark.parametrize("name", PROVIDERS)
 def test_a_model_by_name_is_the_same_each_time(model, name):
     assert identity(infer_model(name)) == identity(infer_model(name))
+
+
+def test_an_upgrade_of_the_sdk_leaves_a_model_the_same():
+    def made_by(version):
+        headers = {"User-Agent": f"sdk/{version}", "X-Stainless-Package-Version": version}
+        return chat_through(AsyncOpenAI(api_key="a", default_headers=headers))
+
+    assert identity(made_by("1")) == identity(made_by("2"))
+
+
+@pytest.mark.parametrize("name", PROVIDERS)
+def test_a_copy_of_the_model_serves_once_its_loop_has_closed(tmp_path, model, name):
+    """This rests on private names of pydantic-ai's, so it fails first when they change."""
+    memories, theirs = dreamward.Memories(tmp_path), infer_model(name)
+    model.will("Hello.", *saves(SEAT))
+    asyncio.run(Agent(theirs, capabilities=[dreamward.Remember(memories)]).run("Hello"))
+    client = theirs.client
+    assert memories.of().extract_sync(SEAT).status == "committed"
+    assert (theirs.client is client, client.is_closed()) == (True, False)
 
 
 def test_the_models_of_idle_users_are_let_go_unless_the_application_keeps_them(tmp_path, monkeypatch):
