@@ -6,16 +6,15 @@ from pathlib import Path
 import click
 
 from ..agents.models.choice import paused
-from ..hosts.events.ongoing import room_in
 from ..hosts.events.outlook import outlook_of
 from ..hosts.events.prompt import KEPT_FOR_RECALL, recall
 from ..hosts.events.session import Session
-from ..hosts.hook import HOSTS
 from ..policies.secrets.filter import redact
 from ..settings import places
 from ..settings.edit import add_to_option
 from ..settings.environment import is_disabled
 from ..settings.errors import InputError
+from ..settings.hosts import HOSTS, NO_HOST
 from ..settings.messages import say
 from .base import Where, command
 from .output import line, print_error, print_json
@@ -27,7 +26,8 @@ from .output import line, print_error, print_json
 @click.option("--prompt", metavar="TEXT")
 def context(where: Where, host: str | None, touch: tuple[str, ...], prompt: str | None) -> None:
     with where.workspace() as workspace:
-        session, room = Session(workspace, host or ""), room_in(host or "")
+        session = Session(workspace, HOSTS[host] if host else NO_HOST)
+        room = session.host.most_bytes
         texts = [session.open(once=False)[0]]
         if not session.conversation.version:
             texts.append(session.catch_up(room - KEPT_FOR_RECALL))  # the rest comes with the first prompt
@@ -35,7 +35,7 @@ def context(where: Where, host: str | None, touch: tuple[str, ...], prompt: str 
             files = [str(places.real(workspace.project.start / os.path.expanduser(file))) for file in touch]
             texts = [session.touch(files, room)]
         if prompt and (outlook := outlook_of(workspace))["recall"] and not paused(workspace.project.root):
-            texts.append(recall(outlook, {"cwd": str(workspace.project.start), "prompt": prompt}, set(), room)[0])
+            texts.append(recall(outlook, str(workspace.project.start), prompt, set(), room))
     text = "" if is_disabled() else "\n\n".join(filter(None, texts))
     if where.as_json:
         print_json({"context": text, "notes": list(map(redact, session.notes))})

@@ -14,8 +14,7 @@ from ..recall.native import Native
 from ..recall.parts import Part
 from ..recall.reading import Reader
 from ..recall.sources import Source
-from .events.outlook import shelves_of
-from .events.session import Session
+from .events.session import Session, shelves_of
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def _name_of(part: Part) -> str:
 
 def inventory_of(workspace: Workspace) -> Inventory:
     """For a host that loads nothing by itself. Another gets the same, less what it already has."""
-    settings, session = workspace.settings, Session(workspace, "")
+    settings, session = workspace.settings, Session(workspace)
     context = session.context()
     noting = _Noting(settings, Reader(settings), Native(), workspace.project.checkout)
     sizes: dict[tuple[str, str], int] = {}

@@ -24,7 +24,9 @@ def serve(cwd: str, memory_dir: str | None, create_only: bool, conversation: str
 
     async def call(_: ServerRequestContext[Any], request: types.CallToolRequestParams) -> types.CallToolResult:
         caller = conversation or caller_of(request.meta or {})
-        work = partial(call_tool, cwd, request.name, request.arguments, caller, False, memory_dir, create_only)
+        work = partial(
+            call_tool, cwd, request.name, request.arguments, caller, memory_dir=memory_dir, create_only=create_only
+        )
         text, is_error = await anyio.to_thread.run_sync(work)
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 

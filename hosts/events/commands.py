@@ -19,40 +19,35 @@ from ...jobs.reports.status import status_of
 from ...policies.secrets.filter import redact
 from ...recall.native import native
 from ...settings.errors import InputError
-from ...settings.hosts import HOSTS
 from ...settings.messages import say
 from ..installers import INSTALLERS
-from . import ongoing
+from . import Answer, Payload
 from .guard import is_read_only
 from .session import Conversation, Session
 from .trouble import explained, speak_their_language
 
 INDEX_LINES = 30
+NOTES = 12
 
 
 @dataclass(frozen=True)
 class Call:
     workspace: Workspace
-    host: str
-    payload: dict[str, str]
+    payload: Payload
     text: str
-
-    @property
-    def conversation(self) -> str:
-        return self.payload.get("session_id", "")
+    """What follows the command's name."""
 
 
-def obey(host: str, payload: dict[str, str], command: re.Match[str]) -> dict[str, object]:
-    if command["sign"] == "$" and host != "codex":
-        return {}
+def obey(payload: Payload, command: re.Match[str]) -> Answer:
+    """A command of the same name that is the person's own is left to the host."""
     speak_their_language()
-    if not command["prefix"] and INSTALLERS[host].is_theirs(command["name"], Path(payload["cwd"])):
-        hidden = INSTALLERS[host].hidden_by_ours(command["name"], Path(payload["cwd"]))
-        text = say("hook.their_command", file=hidden) if hidden else ""
-        return ongoing.answer("UserPromptSubmit", [text])
+    name, installer = command["name"], INSTALLERS[payload.host.name]
+    if not command["prefix"] and installer.is_theirs(name, Path(payload.cwd)):
+        hidden = installer.hidden_by_ours(name, Path(payload.cwd))
+        return payload.answer([say("hook.their_command", file=hidden)] if hidden else [])
     try:
-        with open_workspace(payload["cwd"]) as workspace:
-            answer = _COMMANDS[command["name"]](Call(workspace, host, payload, command.string[command.end() :]))
+        with open_workspace(payload.cwd) as workspace:
+            answer = _COMMANDS[name](Call(workspace, payload, command.string[command.end() :]))
     except Exception as error:
         answer = explained(error)
     return {"decision": "block", "reason": redact(answer)}
@@ -61,7 +56,7 @@ def obey(host: str, payload: dict[str, str], command: re.Match[str]) -> dict[str
 def _dream(call: Call) -> str:
     if reason := writing_off(call.workspace.settings, "dream.enabled") or _may_not_write(call):
         return say("hook.not_done", reason=reason)
-    announce(call.payload["cwd"], {"kind": "dream", "host": call.host})
+    announce(call.payload.cwd, {"kind": "dream", "host": call.payload.host.name})
     return say("hook.dreaming")
 
 
@@ -77,13 +72,14 @@ def _remember(call: Call) -> str:
 
 
 def _memory(call: Call) -> str:
-    word, rest = (*call.text.split(maxsplit=1), "", "")[:2]
-    if word.lower() in ("chat", "work", "cards", "inherit"):
-        return _contexts(call, word.lower(), rest)
-    found = status_of(call.workspace, call.conversation)
-    lines = [*(text for text, _ in found.lines()), *(f"{say('cli.note')} {note}" for note in found.notes[:12])]
+    words = call.text.split(maxsplit=1)
+    if words and words[0].lower() in ("chat", "work", "cards", "inherit"):
+        return _contexts(call, words[0].lower(), *words[1:])
+    found = status_of(call.workspace, call.payload.conversation)
+    lines = [*(text for text, _ in found.lines()), *(f"{say('cli.note')} {note}" for note in found.notes[:NOTES])]
     lines += [headline(run) for run in call.workspace.memory.ledger.newest(1)]
-    lines += ["", _contexts(call)] if call.workspace.settings.contexts and call.conversation else []
+    if call.workspace.settings.contexts and call.payload.conversation:
+        lines += ["", _contexts(call)]
     return "\n".join([*lines, "", *_loaded(call)])
 
 
@@ -93,23 +89,23 @@ def _contexts(call: Call, word: str = "", rest: str = "") -> str:
 
     if reason := switched_off() or (_may_not_write(call) if word == "inherit" else ""):
         return say("hook.not_done", reason=reason) if word else ""
-    return answer(call.workspace.project, call.conversation, word, rest)
+    return answer(call.workspace.project, call.payload.conversation, word, rest)
 
 
 def _loaded(call: Call) -> list[str]:
-    known = Conversation(**ongoing.load(ongoing.conversation_file(call.payload)))
-    session = Session(call.workspace, call.host, known, call.conversation, call.payload.get("agent_type", ""))
+    payload, known = call.payload, Conversation(**call.payload.known)
+    session = Session(call.workspace, payload.host, known, payload.conversation, payload.agent_type)
     parts = session.context().parts
-    lines = [f"- {label}" for label in dict.fromkeys(part.label for part in parts if part.label)]
-    if native(HOSTS[call.host], Path(known.launched)).memory == call.workspace.memory.folder:
-        lines.append(say("hook.loaded_by_host"))
+    files = [f"- {label}" for label in dict.fromkeys(part.label for part in parts if part.label)]
+    if native(payload.host, Path(known.launched)).memory == call.workspace.memory.folder:
+        files.append(say("hook.loaded_by_host"))
+    lines = [say("hook.loaded" if files else "hook.loaded_nothing"), *files]
     index = [part.text for part in parts if part.section.tag == "index"]
-    notes = [f"{say('cli.note')} {note}" for note in session.notes]
-    shown = [
-        *index[:INDEX_LINES],
-        *[say("cli.more_changes", count=len(index) - INDEX_LINES)] * (len(index) > INDEX_LINES),
-    ]
-    return [say("hook.loaded" if lines else "hook.loaded_nothing"), *lines, *[""] * bool(shown), *shown, *notes]
+    if index:
+        lines += ["", *index[:INDEX_LINES]]
+    if len(index) > INDEX_LINES:
+        lines.append(say("cli.more_changes", count=len(index) - INDEX_LINES))
+    return [*lines, *(f"{say('cli.note')} {note}" for note in session.notes)]
 
 
 def _memory_import(call: Call) -> str:
@@ -123,23 +119,26 @@ def _memory_import(call: Call) -> str:
 
 def _pause_memory(call: Call) -> str:
     """Any other word than these pauses: a slip must not leave memory on."""
-    if not call.conversation:
+    conversation, log = call.payload.conversation, call.payload.log
+    if not conversation:
         raise InputError("hook.bad_payload")
-    log = call.payload.get("transcript_path", "")
     with Pauses() as pauses:
         with suppress(InputError):  # what was said is withheld by id now, also if the host reported no end of a turn
             new_turns(call.workspace.project, Path(log), call.workspace.memory.ledger.handled(CURSOR))
-        if call.text.lower() in ("off", "resume") or (not call.text and pauses.is_paused(call.conversation)):
-            pauses.resume(call.conversation)
+        if call.text.lower() in ("off", "resume") or (not call.text and pauses.is_paused(conversation)):
+            pauses.resume(conversation)
             return paused(call.workspace.project.root) or say("hook.resumed")
-        pauses.pause(call.conversation, log)
-    has_own = native(HOSTS[call.host], call.workspace.project.start).memory
-    return " ".join([say("hook.paused"), *[say("hook.own_memory_goes_on")] * bool(has_own)])
+        pauses.pause(conversation, log)
+    if native(call.payload.host, call.workspace.project.start).memory:
+        return f"{say('hook.paused')} {say('hook.own_memory_goes_on')}"
+    return say("hook.paused")
 
 
 def _may_not_write(call: Call) -> str:
-    reason = paused(call.workspace.project.root, call.conversation)
-    return reason or say("jobs.read_only") * is_read_only(call.host, call.payload)
+    """Why not, or nothing."""
+    if reason := paused(call.workspace.project.root, call.payload.conversation):
+        return reason
+    return say("jobs.read_only") if is_read_only(call.payload) else ""
 
 
 _COMMANDS: dict[str, Callable[[Call], str]] = {

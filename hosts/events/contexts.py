@@ -57,11 +57,15 @@ def described(conversation: str, contexts: Contexts, *shown: str) -> str:
     """Counts for both contexts, and the cards of those that are `shown`."""
     counts = {context: len(cards) for context, cards in contexts.cards.items()} | {"bridge": len(contexts.bridge)}
     lines = [say("contexts.summary", conversation=conversation, context=contexts.active.title(), **counts)]
-    lines += [say("contexts.note", note=contexts.note)] * bool(contexts.note)
-    lines += [say("contexts.captured", count=count)] if (count := captured_count(conversation)) else []
+    if contexts.note:
+        lines.append(say("contexts.note", note=contexts.note))
+    if count := captured_count(conversation):
+        lines.append(say("contexts.captured", count=count))
     lines += [f"{say('cli.note')} {problem}" for problem in contexts.problems]
     for context in shown:
-        lines += ["", f"# {context.title()}", *[say("contexts.no_cards")] * (not contexts.cards[context])]
+        lines += ["", f"# {context.title()}"]
+        if not contexts.cards[context]:
+            lines.append(say("contexts.no_cards"))
         for section in SECTIONS:
             cards = [card_line(card) for card in contexts.cards[context] if card.section == section]
             lines += [say(f"contexts.{section}"), *cards] if cards else []
@@ -74,7 +78,8 @@ def described(conversation: str, contexts: Contexts, *shown: str) -> str:
 
 def answer(project: Project, conversation: str, word: str, rest: str) -> str:
     """To `/memory chat`, `work`, `inherit` and `cards`; to any other word, the counts and these four."""
-    check_on(settings := project.settings)
+    settings = project.settings
+    check_on(settings)
     if not conversation:
         raise InputError("hook.bad_payload")
     if word not in (*CONTEXTS, "inherit"):
@@ -83,9 +88,10 @@ def answer(project: Project, conversation: str, word: str, rest: str) -> str:
             return described(conversation, contexts, contexts.active)
         return f"{described(conversation, contexts)}\n{say('contexts.commands')}"
     editor = Editor(settings, conversation, root=project.root)
-    run = (
-        editor.inherit(rest or latest_source(project, conversation)) if word == "inherit" else editor.switch(word, rest)
-    )
+    if word == "inherit":
+        run = editor.inherit(rest or latest_source(project, conversation))
+    else:
+        run = editor.switch(word, rest)
     if run.status != "committed":
         return headline(run)
     lines = [run.reason, *run.notes, described(conversation, read_contexts(settings, conversation))]

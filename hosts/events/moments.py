@@ -5,10 +5,11 @@ The host waits for this, so on the usual way it imports nothing that takes time.
 
 import re
 
-from . import ongoing
+from . import Answer, Payload, ongoing
 
 if ongoing.TYPE_CHECKING:
     from .ongoing import Record
+    from .outlook import Outlook
 
 _COMMIT = r"""\bgit(?:\s+(?:-[cC]\s+(?:"[^"]*"|'[^']*'|[^\s"'])+|--[\w-]+(?:=\S+)?))*\s+commit(?![\w-])"""
 
@@ -18,34 +19,48 @@ def is_commit(arguments: "Record") -> bool:
     return isinstance(command, str) and "commit" in command and bool(re.search(_COMMIT, command[:20_000]))
 
 
-def checkpoint_prompt(outlook: "Record", payload: dict[str, str], trigger: str = "") -> str:
+def checkpoint_prompt(payload: Payload, outlook: "Outlook", trigger: str) -> str:
     """For `checkpoints.by = main-model`. It goes with a prompt or a tool's result, so it never forces another turn.
 
-    Without a trigger, the event only counts as activity.
+    Without a trigger, the event only counts as activity. One tool call is enough of that, or so many typed characters.
     """
-    checkpoints = outlook["checkpoints"]
-    if checkpoints.get("by") != "main-model" or payload.get("agent_id") or ongoing.is_paused(outlook, payload):
+    if payload.subagent or ongoing.is_paused(payload, outlook):
         return ""
-    file = ongoing.file_of("checkpoint", payload.get("session_id", ""))
-    known = ongoing.load(file)
-    is_tool = payload["hook_event_name"] == "PostToolUse"
-    activity = known.get("activity", 0) + is_tool * (checkpoints["least"] or 1)
-    is_due = activity >= (checkpoints["least"] or 1) and payload.get("permission_mode") != "plan"
-    is_due = is_due and bool(trigger) and not (trigger == "idle" and known.get("has_idled"))
-    is_due = is_due and not (checkpoints["has_chat"] and _is_in_chat(payload))
-    has_idled = known.get("has_idled") or (is_due and trigger == "idle")
-    ongoing.save(file, {"activity": activity * (not is_due) + len(payload.get("prompt", "")), "has_idled": has_idled})
+    checkpoints, file = outlook["checkpoints"], ongoing.file_of("checkpoint", payload.conversation)
+    known, enough = ongoing.load(file), checkpoints["least"] or 1
+    activity, has_idled = known.get("activity", 0), known.get("has_idled", False)
+    if payload.event == "PostToolUse":
+        activity += enough
+    is_due = (
+        trigger != ""
+        and activity >= enough
+        and not payload.is_planning
+        and not (trigger == "idle" and has_idled)
+        and not (checkpoints["has_chat"] and _is_in_chat(payload))
+    )
+    if is_due:
+        activity, has_idled = 0, has_idled or trigger == "idle"
+    ongoing.save(file, {"activity": activity + len(payload.prompt), "has_idled": has_idled})
     return str(checkpoints["prompt"].replace("{trigger}", trigger)) if is_due else ""
 
 
-def _is_in_chat(payload: dict[str, str]) -> bool:
+def when_to_compact(payload: Payload, outlook: "Outlook") -> Answer:
+    """For a plugin: `now`, which is said once, or when the context is so many `percent` full."""
+    file = ongoing.file_of("compaction", payload.conversation)
+    chosen = ongoing.load(file)
+    if chosen.get("now"):
+        ongoing.save(file, chosen | {"now": False})
+    return {"now": chosen.get("now", False), "percent": chosen.get("percent", outlook["compact_at"]) or None}
+
+
+def _is_in_chat(payload: Payload) -> bool:
     from ...agents.contexts.conversations import read_contexts
     from ...agents.workspace import Project
 
-    return read_contexts(Project.at(payload["cwd"]).settings, payload.get("session_id", "")).active == "chat"
+    return read_contexts(Project.at(payload.cwd).settings, payload.conversation).active == "chat"
 
 
-def hand_off(host: str, payload: dict[str, str]) -> None:
+def hand_off(payload: Payload) -> None:
     """Not left to the worker, as the context that follows the compaction must hold the entry."""
     from ...agents.journal import handoff
     from ...agents.models.choice import paused, writing_off
@@ -54,8 +69,7 @@ def hand_off(host: str, payload: dict[str, str]) -> None:
     from .trouble import speak_their_language
 
     speak_their_language()
-    conversation = payload.get("session_id", "")
-    with open_workspace(payload["cwd"]) as workspace:
-        is_off = writing_off(workspace.settings) or paused(workspace.project.root, conversation)
-        if not is_off and not is_read_only(host, payload):
-            handoff.hand_off(workspace, conversation)
+    with open_workspace(payload.cwd) as workspace:
+        is_off = writing_off(workspace.settings) or paused(workspace.project.root, payload.conversation)
+        if not is_off and not is_read_only(payload):
+            handoff.hand_off(workspace, payload.conversation)

@@ -9,10 +9,10 @@ from zlib import crc32
 from ...recall.choose import Recalled, choose, top_hits
 from ...recall.recalled import recalled_text
 from ...recall.text import inert, size_of
-from . import ongoing
+from . import Payload, ongoing
 
 if ongoing.TYPE_CHECKING:
-    from .ongoing import Record
+    from .outlook import Outlook
 
 KEPT_FOR_RECALL = 2000
 """Bytes."""
@@ -20,58 +20,80 @@ HITS_BYTES, HIT_LINES = 2500, 23
 """For the journal's top hits together, and for each, which makes 80 lines with their headings."""
 
 
-def add_to_prompt(host: str, payload: dict[str, str]) -> dict[str, object]:
-    outlook, known = ongoing.outlook_for(payload), ongoing.load(ongoing.conversation_file(payload))
-    is_paused, room, prompt = ongoing.is_paused(outlook, payload), ongoing.room_in(host), payload.get("prompt", "")
-    texts, message = [], ""
-    if known.get("has_started") and _is_behind(known, [outlook["version"], is_paused, payload.get("here", "")]):
+def add_to_prompt(payload: Payload, outlook: "Outlook") -> tuple[list[str], str]:
+    """The texts for the model, and a message for the person."""
+    texts, pause, skills = [], "", payload.known.get("skills", {})
+    if _is_behind(payload, outlook):
         from .session import session_of
 
-        with session_of(host, payload) as session:
-            texts.append(session.catch_up(room - KEPT_FOR_RECALL))
-            message = session.pause()
-        known["skills"] = session.conversation.skills
-    word = "".join(prompt.split(maxsplit=1)[:1])
-    if word[:1] in "/$" and (skill := known.get("skills", {}).get(word[1:])):
+        with session_of(payload) as session:
+            texts.append(session.catch_up(payload.host.most_bytes - KEPT_FOR_RECALL))
+            pause, skills = session.pause(), session.conversation.skills
+    if skill := skills.get(_called_by(payload.prompt)):
         texts.append(outlook["words"]["invoked"].format(file=inert(skill)))
-    finders = [recall] * bool(outlook["recall"]) + [_hits] * (outlook["journal"] == "per-turn")
-    for find in () if is_paused else finders:
-        file = ongoing.file_of("recalled", payload.get("session_id", ""))
-        given = set(ongoing.load(file).get("keys", ()) if payload.get("session_id") else ())
-        text, keys = find(outlook, payload, given, room - sum(map(size_of, texts)))
-        if keys:
-            ongoing.save(file, {"keys": [*given, *keys]})
-        texts.append(text)
-    return ongoing.answer("UserPromptSubmit", texts, message and f"dreamward: {message}")
+    if not ongoing.is_paused(payload, outlook):
+        texts += _memories(payload, outlook, payload.host.most_bytes - sum(map(size_of, texts)))
+    return texts, f"dreamward: {pause}" if pause else ""
 
 
-def _is_behind(known: "Record", version: list[object]) -> bool:
-    if known["version"] != version or (known.get("expires") or float("inf")) <= time.time():
+def _is_behind(payload: Payload, outlook: "Outlook") -> bool:
+    """Whether what the conversation was given may no longer hold."""
+    known = payload.known
+    if not known.get("has_started"):
+        return False
+    if known["version"] != [outlook["version"], ongoing.is_paused(payload, outlook), payload.here]:
         return True
-    return any(ongoing.stamp_of(file) != stamp for file, stamp in known.get("watched", {}).items())
+    has_expired = known["expires"] is not None and known["expires"] <= time.time()
+    return has_expired or ongoing.has_changed(known["watched"])
 
 
-def recall(outlook: "Record", payload: dict[str, str], given: set[int], room: float) -> tuple[str, list[int]]:
-    """The text, and the keys of the memories in it."""
+def _called_by(prompt: str) -> str:
+    """The name of the skill that the prompt may call."""
+    words = prompt.split(maxsplit=1)
+    return words[0][1:] if words and words[0].startswith(("/", "$")) else ""
+
+
+def _memories(payload: Payload, outlook: "Outlook", room: float) -> list[str]:
+    """Each memory comes once in a conversation."""
+    file = ongoing.file_of("recalled", payload.conversation)
+    before = set(ongoing.load(file).get("keys", ()) if payload.conversation else ())
+    texts, given = [], set(before)
+    if outlook["recall"]:
+        texts.append(recall(outlook, payload.cwd, payload.prompt, given, room))
+    if outlook["journal"] == "per-turn":
+        texts.append(_hits(outlook, payload.prompt, given, room - sum(map(size_of, texts))))
+    if given != before:
+        ongoing.save(file, {"keys": list(given)})
+    return texts
+
+
+def recall(outlook: "Outlook", cwd: str, prompt: str, given: set[int], room: float) -> str:
+    """The memories in the text are added to `given`."""
     found: list[tuple[str, Recalled]] | None = None
     if outlook["recall"] == "selector":
         from .selector import selected
 
-        found = selected(payload, [(folder, _Given(folder, given)) for folder, _ in outlook["folders"]])
+        found = selected(cwd, prompt, [(folder, _Given(folder, given)) for folder, _ in outlook["folders"]])
     if found is None:
-        prompt, limit = payload.get("prompt", ""), outlook["limit"]
-        lists = [(f, choose(f, state, prompt, _Given(f, given), limit)) for f, state in outlook["folders"]]
-        # Scores of two folders cannot be compared, so they take turns.
-        found = [(folder, memories[at]) for at in range(limit) for folder, memories in lists if at < len(memories)]
+        found = _by_keyword(outlook, prompt, given)
     text, count = recalled_text(found[: outlook["limit"]], outlook["words"], room)
-    return text, [_checksum(folder, memory.key) for folder, memory in found[:count]]
+    given.update(_checksum(folder, memory.key) for folder, memory in found[:count])
+    return text
 
 
-def _hits(outlook: "Record", payload: dict[str, str], given: set[int], room: float) -> tuple[str, list[int]]:
+def _by_keyword(outlook: "Outlook", prompt: str, given: set[int]) -> list[tuple[str, Recalled]]:
+    """Scores of two folders cannot be compared, so they take turns."""
+    limit = outlook["limit"]
+    best = {folder: choose(folder, state, prompt, _Given(folder, given), limit) for folder, state in outlook["folders"]}
+    return [(folder, best[folder][at]) for at in range(limit) for folder in best if at < len(best[folder])]
+
+
+def _hits(outlook: "Outlook", prompt: str, given: set[int], room: float) -> str:
     folder, state = outlook["folders"][0]
-    found = top_hits(folder, state, payload.get("prompt", ""), _Given(folder, given))
+    found = top_hits(folder, state, prompt, _Given(folder, given))
     text, count = recalled_text([(folder, hit) for hit in found], outlook["words"], min(room, HITS_BYTES), HIT_LINES)
-    return text, [_checksum(folder, hit.key) for hit in found[:count]]
+    given.update(_checksum(folder, hit.key) for hit in found[:count])
+    return text
 
 
 class _Given:

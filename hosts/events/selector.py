@@ -3,8 +3,6 @@
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-import anyio
-
 from ...agents.models.choice import EMBEDDED, Request, choose
 from ...agents.workspace import open_workspace
 from ...memory.format.statements import shorten
@@ -21,15 +19,15 @@ from .trouble import speak_their_language
 CANDIDATES = 200
 
 
-def selected(payload: dict[str, str], folders: list[tuple[str, Container[str]]]) -> list[tuple[str, Recalled]] | None:
+def selected(cwd: str, prompt: str, folders: list[tuple[str, Container[str]]]) -> list[tuple[str, Recalled]] | None:
     """Each folder comes with the keys that were given before. None if no model chose."""
     speak_their_language()
-    prompt, offered = payload.get("prompt", ""), list[tuple[str, Recalled]]()
+    offered: list[tuple[str, Recalled]] = []
     for folder, given in folders:
         offered += [(folder, one) for one in _candidates(Path(folder), prompt) if one.key not in given]
     if not offered or not prompt.strip():
         return []
-    with open_workspace(payload["cwd"]) as workspace:
+    with open_workspace(cwd) as workspace:
         run, settings = Run("recall"), workspace.settings
         try:
             run.model = choose(Request(), settings, settings.recall_model).model
@@ -38,7 +36,7 @@ def selected(payload: dict[str, str], folders: list[tuple[str, Container[str]]])
             from ...agents.selector import select  # this imports pydantic-ai, which takes a second
 
             lines = [f"{one.path}: {shorten(one.text, 200)}" for _, one in offered]
-            return [offered[position] for position in anyio.run(select, run, settings, prompt, lines)]
+            return [offered[position] for position in select(run, settings, prompt, lines)]
         except DreamwardError as error:
             run.cause = error.key
             workspace.memory.settle(run, "skipped" if isinstance(error, CappedError) else "failed", str(error))
@@ -51,6 +49,7 @@ def _candidates(folder: Path, prompt: str) -> Iterator[Recalled]:
         snapshot, hits = memory.snapshot(), search(memory, prompt, limit=CANDIDATES // 2).hits
     paths = dict.fromkeys([*(hit.path for hit in hits), *sorted(snapshot.files, key=lambda p: -snapshot.modified[p])])
     for path in [path for path in paths if path in snapshot.files and kind_of(path) == "memory"][:CANDIDATES]:
-        topic = parse(text := harmless(snapshot.files[path]))
+        text = harmless(snapshot.files[path])
+        topic = parse(text)
         shown = f"{topic.get('description')}\n\n{topic.body.strip()}".strip()
         yield Recalled(f"{path}:{digest_of(text)}", path, snapshot.modified[path], shown)

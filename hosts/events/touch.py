@@ -8,50 +8,64 @@ import re
 
 from ...recall.places import folders_down_to, holds_any
 from ...recall.text import size_of
-from . import ongoing
+from . import Payload, ongoing
 
 if ongoing.TYPE_CHECKING:
     from .ongoing import Record
+    from .outlook import Outlook
 
 MOST_WORDS = 200
 _PATCHED = r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.+)$"
 _WORD = r"""(>>?\s*)?(?:"([^"]+)"|'([^']+)'|((?:\\.|[^\s;|&<>()"'\\])+))"""
 
 
-def after_tool(host: str, payload: dict[str, str], arguments: "Record") -> dict[str, object]:
-    read, written = files_of(payload.get("tool_name", ""), arguments, payload.get("here", payload["cwd"]))
-    if not read and not written:
-        return {}
-    outlook, known = ongoing.outlook_for(payload), ongoing.load(ongoing.conversation_file(payload))
+def after_tool(payload: Payload, outlook: "Outlook") -> list[str]:
+    """The texts for the model."""
+    read, written = files_of(payload.tool, payload.arguments, payload.here or payload.cwd)
+    texts = _warnings(written, outlook) if outlook["lint"] else []
+    touched = [*read, *written] if outlook["writes_touch"] else read
+    if new := [file for file in touched if _may_bring_more(file, payload.known, outlook["checkout"])]:
+        from .session import session_of
+
+        with session_of(payload) as session:
+            texts.append(session.touch(new, payload.host.most_bytes - sum(map(size_of, texts))))
+    return texts
+
+
+def _warnings(written: list[str], outlook: "Outlook") -> list[str]:
     texts = []
-    for folder, _ in outlook["folders"] if outlook["lint"] else ():
+    for folder, _ in outlook["folders"]:
         if paths := [os.path.relpath(file, folder) for file in written if file.startswith(folder + os.sep)]:
             from .guard import warnings_on
 
             texts.append(warnings_on(folder, paths))
-    touched = [*read, *written] if outlook["writes_touch"] else read
-    if new := [file for file in touched if _may_bring_more(file, known, outlook["checkout"])]:
-        from .session import session_of
-
-        with session_of(host, payload) as session:
-            texts.append(session.touch(new, ongoing.room_in(host) - sum(map(size_of, texts))))
-    return ongoing.answer("PostToolUse", texts)
+    return texts
 
 
 def files_of(tool: str, arguments: "Record", cwd: str) -> tuple[list[str], list[str]]:
-    """The real paths of the files that a call read, and of those that it wrote. A command reads each that it names."""
+    """The real paths of the files that a call read, and of those that it wrote."""
     texts = {key: value for key, value in arguments.items() if isinstance(value, str)}
     command = texts.get("command") or texts.get("cmd", "")
-    read, written = list[str](), [name.strip() for name in re.findall(_PATCHED, command)]
     if path := texts.get("file_path") or texts.get("notebook_path") or texts.get("path"):
-        (read if tool.lower() == "read" or command == "view" else written).append(path.removeprefix("@"))
-    elif not written:
-        cwd = os.path.join(cwd, texts.get("workdir", ""))
-        if moved := re.match(rf"\s*cd\s+{_WORD}\s*(?:&&|;)", command):
-            there = os.path.join(cwd, os.path.expanduser("".join(moved.groups("")[1:])))
-            cwd = there if os.path.isdir(there) else cwd  # a host that follows its shell is there already
-        for redirection, *spellings in re.findall(_WORD, command)[:MOST_WORDS]:
-            (written if redirection else read).append("".join(spellings).replace("\\ ", " "))
+        files = _real_files([path.removeprefix("@")], cwd)
+        return (files, []) if tool.lower() == "read" or command == "view" else ([], files)
+    if patched := re.findall(_PATCHED, command):
+        return [], _real_files([name.strip() for name in patched], cwd)
+    return _files_of_command(command, os.path.join(cwd, texts.get("workdir", "")))
+
+
+def _files_of_command(command: str, cwd: str) -> tuple[list[str], list[str]]:
+    """It counts as reading each file that it names, unless that follows a `>`."""
+    if moved := re.match(rf"\s*cd\s+{_WORD}\s*(?:&&|;)", command):
+        there = os.path.join(cwd, os.path.expanduser("".join(moved.groups("")[1:])))
+        cwd = there if os.path.isdir(there) else cwd  # a host that follows its shell is there already
+    read, written = [], []
+    for redirection, *spellings in re.findall(_WORD, command)[:MOST_WORDS]:
+        name = "".join(spellings).replace("\\ ", " ")
+        if redirection:
+            written.append(name)
+        else:
+            read.append(name)
     return _real_files(read, cwd), _real_files(written, cwd)
 
 
@@ -67,8 +81,10 @@ def _may_bring_more(file: str, known: "Record", checkout: str) -> bool:
         return False
     if any(folder not in known["folders"] and holds_any(folder) for folder in folders_down_to(file, checkout)):
         return True
-    return any(
-        file.startswith(top := os.path.join(base, "")) and re.match(pattern, file[len(top) :].replace(os.sep, "/"))
-        for base, patterns in known["waiting"]
-        for pattern in patterns
-    )
+    return any(_matches(file, base, patterns) for base, patterns in known["waiting"])
+
+
+def _matches(file: str, base: str, patterns: list[str]) -> bool:
+    top = os.path.join(base, "")
+    path = file.removeprefix(top).replace(os.sep, "/")
+    return file.startswith(top) and any(re.match(pattern, path) for pattern in patterns)

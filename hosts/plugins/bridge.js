@@ -41,19 +41,19 @@ async function obey(payload, command, text) {
 
 /** The tools that the settings offer in this folder. */
 async function toolsFor(payload) {
-  return (await ask({ ...payload, hook_event_name: "DreamwardTools" })).tools ?? [];
+  return (await ask({ ...payload, hook_event_name: "DreamwardListTools" })).tools ?? [];
 }
 
 /** `percentUsed` is asked only if there is a threshold. */
 async function shouldCompact(payload, tools, percentUsed) {
   if (!tools.some(({ name }) => name === "configure_context_compaction")) return false;
-  const { percent } = await ask({ ...payload, hook_event_name: "DreamwardCompaction" });
-  return percent === 0 || (percent > 0 && (await percentUsed()) >= percent);
+  const { now, percent } = await ask({ ...payload, hook_event_name: "DreamwardCompaction" });
+  return now === true || (percent > 0 && (await percentUsed()) >= percent);
 }
 
 /** Both hosts take a tool's exception for its failure, and show it to the model. */
 async function useTool(payload, name, input) {
-  const answer = await ask({ ...payload, hook_event_name: "DreamwardTool", tool_name: name, tool_input: input });
+  const answer = await ask({ ...payload, hook_event_name: "DreamwardCallTool", tool_name: name, tool_input: input });
   if (answer.is_error !== false) throw new Error(answer.text ?? answer.systemMessage);
   return answer.text;
 }

@@ -101,7 +101,7 @@ export function apply(ctx) {
     await compactIfDue(agent, signal).catch((error) => show(`dreamward: ${error.message}`));
     await compactions.get(id);
     const start = starts.has(id) && { ...payload(agent, "SessionStart"), source: starts.get(id) };
-    const prompt = typed && { ...payload(agent, "UserPromptSubmit"), text: typed };
+    const prompt = typed && { ...payload(agent, "UserPromptSubmit"), prompt: typed, skip_commands: true };
     const payloads = [start, ...(touches.get(id) ?? []), prompt];
     starts.delete(id);
     touches.delete(id);

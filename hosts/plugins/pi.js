@@ -51,12 +51,12 @@ export default function (pi) {
     if (greeted && (greeted === mark || (last && isOurs(last)))) return;
     greeted = mark;
     const goesOn = ctx.sessionManager.getHeader()?.parentSession ? "fork" : "resume";
-    const skills = pi.getCommands().flatMap(({ name }) => /^skill:(.*)/.exec(name)?.[1] ?? []).join(" ");
+    const skills = pi.getCommands().flatMap(({ name }) => /^skill:(.*)/.exec(name)?.[1] ?? []);
     return { ...payload(ctx, "SessionStart"), skills, source: !last ? "startup" : isOurs(last) ? goesOn : "compact" };
   };
 
   pi.on("before_agent_start", async ({ prompt }, ctx) => {
-    const payloads = [start(ctx), { ...payload(ctx, "UserPromptSubmit"), text: prompt }];
+    const payloads = [start(ctx), { ...payload(ctx, "UserPromptSubmit"), prompt, skip_commands: true }];
     const content = await contextFrom(payloads, (text) => show(ctx, text));
     return content ? { message: { customType: "dreamward", content, display: false } } : undefined;
   });

@@ -1,6 +1,5 @@
 """Which tools the settings offer, and a call of one, whichever way it comes: by MCP, or through the hook."""
 
-from importlib import import_module
 from typing import Any
 
 from ...agents.models.choice import memory_off, paused
@@ -19,16 +18,26 @@ from ..events.trouble import speak_their_language
 
 def offered(settings: Settings) -> dict[str, Tool]:
     """pi-memory's names clash with ours, so its tools take the place of ours. A group that is off is not imported."""
-    is_pi = settings.profile == "pi-memory"
-    groups = {
-        "journal": settings.journal and not is_pi,
-        "pi_memory": is_pi,
-        "okf": settings.profile == "okf",
-        "contexts": settings.contexts,
-        "compaction": settings.contexts,
-    }
-    modules = (import_module(f".{name}", __package__) for name, is_on in groups.items() if is_on)
-    return {tool.name: tool for module in (*[own] * (not is_pi), *modules) for tool in module.TOOLS}
+    tools: list[Tool] = []
+    if settings.profile == "pi-memory":
+        from . import pi_memory
+
+        tools += pi_memory.TOOLS
+    else:
+        tools += own.TOOLS
+        if settings.journal:
+            from . import journal
+
+            tools += journal.TOOLS
+    if settings.profile == "okf":
+        from . import okf
+
+        tools += okf.TOOLS
+    if settings.contexts:
+        from . import compaction, contexts
+
+        tools += [*contexts.TOOLS, *compaction.TOOLS]
+    return {tool.name: tool for tool in tools}
 
 
 def tool_specs(settings: Settings, create_only: bool = False) -> list[dict[str, Any]]:
@@ -40,6 +49,7 @@ def call_tool(
     name: str,
     arguments: object,
     conversation: str = "",
+    *,
     is_read_only: bool = False,
     memory_dir: str | None = None,
     create_only: bool = False,
@@ -49,7 +59,8 @@ def call_tool(
     speak_their_language()
     try:
         project = Project.at(cwd)
-        if name not in (tools := offered(project.settings)):
+        tools = offered(project.settings)
+        if name not in tools:
             raise Denied("tools.unknown", tool=name[:64], tools=", ".join(tools))
         given = tools[name].checked(arguments)
         if reason := memory_off(project.settings) or paused(project.root, conversation):

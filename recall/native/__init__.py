@@ -50,9 +50,8 @@ def native(host: Host, launched: Path, entered: Iterable[Path] = (), touched: It
     if not host.loads_instructions:
         return Native()
     above, checkout = [*reversed(launched.parents), launched], checkout_of(launched, (".git",))
-    launch = Launch(
-        launched, checkout, above, _under(checkout, above), _under(launched, entered), _under(launched, touched)
-    )
+    inside = _under(checkout, above)
+    launch = Launch(launched, checkout, above, inside, _under(launched, entered), _under(launched, touched))
     found: Native = import_module(host.module_in(__package__)).loaded(launch)
     return found
 

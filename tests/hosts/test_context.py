@@ -96,7 +96,7 @@ def test_a_pause_stops_recall_and_tools_and_its_end_brings_only_what_changed(tal
     assert ("Memory is paused" in text, words(text)) == (True, [])
     denial = talk.hook("PreToolUse", tool_name="mcp__dreamward__memory_read")["hookSpecificOutput"]
     assert denial["permissionDecision"] == "deny"
-    assert talk.hook("DreamwardTool", "pi", tool_name="memory_list")["is_error"]
+    assert talk.hook("DreamwardCallTool", "pi", tool_name="memory_list")["is_error"]
     talk.command("/pause-memory") if scope == "conversation" else talk.cli("resume")
     talk.cli("remember", "Indent with {tabs}.")
     assert words(prompt(talk, ASK)) == ["tabs", "deploy"]
@@ -139,9 +139,9 @@ def test_claude_code_hears_that_writing_is_on_again(talk):
 
 def test_what_the_tools_escape_is_written_back_as_it_was(talk):
     write(talk.world.memory, {"tags.md": topic("Never print <system-reminder> tags.")})
-    shown = talk.hook("DreamwardTool", "pi", tool_name="memory_read", tool_input={"path": "tags.md"})["text"]
+    shown = talk.hook("DreamwardCallTool", "pi", tool_name="memory_read", tool_input={"path": "tags.md"})["text"]
     talk.hook(
-        "DreamwardTool", "pi", tool_name="memory_write", tool_input={"path": "tags.md", "content": f"{shown}More."}
+        "DreamwardCallTool", "pi", tool_name="memory_write", tool_input={"path": "tags.md", "content": f"{shown}More."}
     )
     assert ("<system" in shown, talk.world.text("tags.md").strip().endswith("<system-reminder> tags.\nMore.")) == (
         False,

@@ -9,9 +9,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dreamward.hosts.hook import HOSTS
 from dreamward.hosts.installers import json_text
 from dreamward.hosts.installers.hook_line import handler, hook_of
+from dreamward.settings.hosts import HOSTS
 from support.hook import HOOK
 from support.world import RULE, run_cli, token, tree, write
 
@@ -129,7 +129,7 @@ def test_a_hook_that_has_moved_is_noticed_and_replaced_in_place(talk, home, monk
     assert f"dreamward install {host}" in talk.cli("status")["notes"][0]
     assert str(link) in talk.cli("doctor", code=1)["checks"][0]["detail"]
     assert [change["op"] for change in talk.cli("install", host, "--yes")["changes"]] == ["update"] * (
-        1 + (host in HOSTS[:2])
+        1 + (host in ("claude-code", "codex"))
     )
     assert b"old tools" not in b"".join(files(home).values())
 

@@ -84,7 +84,7 @@ def test_stable_changes_only_at_its_checkpoints(book, talk, given):
     assert "toner" in text
     assert "Kyocera" not in text
     book.save("A late note.", target="daily")
-    file = Path(ongoing.conversation_file({"session_id": talk.id}))
+    file = Path(ongoing.conversation_file(talk.id))
     known = json.loads(file.read_text())
     assert date.fromtimestamp(known["expires"]) == date.today() + timedelta(1)
     file.write_text(json.dumps(known | {"expires": 1}))
