@@ -7,6 +7,7 @@ A repository's can only narrow.
 import difflib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,7 @@ from .files import MOST_BYTES, UnfitError, decoded, load_toml, read_bytes
 from .messages import say
 from .schema import FIELDS, OPTIONS, Settings, option
 
-# What `policy.deny_programs` can name. The rules lie in a higher room, and a test keeps this list equal to them.
-PROGRAMS = (
-    *("basename", "cat", "cd", "cmp", "comm", "cut", "date", "diff", "dirname", "du", "echo", "file", "find", "grep"),
-    *("head", "ls", "nl", "printf", "pwd", "realpath", "rg", "rm", "sed", "sort", "stat", "tac", "tail", "tr", "uniq"),
-    *("wc", "git", "git blame", "git branch", "git diff", "git grep", "git log", "git ls-files", "git rev-parse"),
-    *("git show", "git status"),
-)
+_COMMAND_RULES = Path(__file__).parent.parent / "policies" / "shell"
 
 
 @dataclass(frozen=True)
@@ -83,10 +78,17 @@ def accept(key: str, value: object, where: object) -> Any:
     """The value as `Settings` holds it. A misspelt program would deny nothing, so it is an error too."""
     accepted = option(key, where).accept(value, where)
     for name in accepted if key == "policy.deny_programs" else ():
-        if name not in PROGRAMS:
-            close = difflib.get_close_matches(name.lower(), PROGRAMS, n=1, cutoff=0)[0]
+        if name not in _programs():
+            close = difflib.get_close_matches(name.lower(), _programs(), n=1, cutoff=0)[0]
             raise InputError("policy.unknown_program", name=name, where=where, close=close)
     return accepted
+
+
+@cache
+def _programs() -> list[str]:
+    """What `policy.deny_programs` can name. The policy's code lies in a higher room, so its rules are read as data."""
+    tables = [load_toml(read_text(_COMMAND_RULES / name)) for name in ("programs.toml", "git.toml")]
+    return ["git", *(name for table in tables for name in table["programs"])]
 
 
 def configured_language() -> str:

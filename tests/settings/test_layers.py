@@ -2,7 +2,7 @@ import pytest
 
 from dreamward.policies.shell.programs import RULES
 from dreamward.settings import places
-from dreamward.settings.layers import PROGRAMS, load_settings
+from dreamward.settings.layers import accept, load_settings
 from support.world import MODEL, RULE, git, run_cli, write
 
 
@@ -102,7 +102,7 @@ def test_an_administrator_fixes_models_and_endpoints(world, model):
 
 
 def test_the_programs_that_can_be_denied_are_those_of_the_rules():
-    assert set(PROGRAMS) == {*RULES, "git"}
+    assert accept("policy.deny_programs", [*RULES, "git"], "a test") == (*RULES, "git")
 
 
 def test_a_pattern_that_hides_nothing_is_named(world):
