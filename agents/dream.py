@@ -42,15 +42,16 @@ def dream(workspace: Workspace, request: Request, everything: bool = False, prog
             return memory.settle(run, "skipped", busy)
         draft = memory.draft(run)
         draft.is_correction, draft.refusals = False, Refusals(memory.ledger.turned_down())
-        run.notes += [*draft.base.problems.values(), *format_notes(draft.base), *secret_notes(draft.base.files)]
+        run.notes += [*draft.base.problems.values(), *secret_notes(draft.base.files)]
         is_model = choice.driver != EMBEDDED
         unseen = _consolidate(workspace, choice, draft, request, everything, progress) if is_model else set()
         tidy(draft)
+        run.notes += format_notes(draft.files)
         if choice.driver == EMBEDDED:
             run.pairs = find_lookalikes(draft.topics())
         else:
             draft.cursor = CURSOR
-            draft.handles = [digest(path, text) for path, text in draft.topics().items() if path not in unseen]
+            draft.handles = [fingerprint(path, text) for path, text in draft.topics().items() if path not in unseen]
         memory.commit(draft, request.dry_run)
     return run
 
@@ -63,7 +64,7 @@ def _consolidate(
 
     settings = workspace.settings
     seen = set() if everything else workspace.memory.ledger.handled(CURSOR)
-    changed = [path for path, text in draft.topics().items() if digest(path, text) not in seen]
+    changed = [path for path, text in draft.topics().items() if fingerprint(path, text) not in seen]
     changed.sort(key=lambda path: -draft.base.modified[path])
     groups = related_groups(draft.topics(), changed, settings.group_characters)
     unseen = set(changed)
@@ -122,5 +123,5 @@ def _prompts(draft: Draft, groups: Iterable[Sequence[str]]) -> Iterator[Prompt]:
             yield Prompt("\n\n".join([today(), "# The memories", *files, *hints]))
 
 
-def digest(path: str, text: str) -> str:
+def fingerprint(path: str, text: str) -> str:
     return hashlib.sha256(f"{path}\0{text}".encode()).hexdigest()[:32]

@@ -13,10 +13,8 @@ from ..settings import places
 from ..settings.errors import DreamwardError
 from ..settings.messages import say
 from .dream import CURSOR as DREAMT
-from .dream import digest
-
-SAID = "said"
-"""The cursor that keeps, for each text that a batch wrote, when its turns were typed."""
+from .dream import fingerprint
+from .extraction.lateness import SAID
 
 
 def clear_old(memory: Memory, days: int) -> None:
@@ -37,7 +35,7 @@ def _clear(memory: Memory, before: float) -> None:
         folder = memory.snapshot()
         retention.expire(memory.ledger, {*folder.files, *folder.problems}, before)
         waiting = [(c.path, c.after) for run in memory.ledger.with_status("held") for c in run.changes if c.after]
-        texts = {digest(path, text) for path, text in (*folder.files.items(), *waiting)}
+        texts = {fingerprint(path, text) for path, text in (*folder.files.items(), *waiting)}
         for cursor in (DREAMT, SAID):
             retention.narrow(memory.ledger, cursor, texts)
     if Captured.exists():

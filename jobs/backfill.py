@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..agents.extraction.extract import CURSOR, passes_gate
+from ..agents.extraction.extract import CURSOR, Plan, extract_turns, passes_gate
 from ..agents.extraction.hearing import new_turns
 from ..agents.models.choice import EMBEDDED, Choice
 from ..agents.workspace import Project, Workspace
 from ..memory.run import Run
 from ..settings.errors import InputError
 from ..transcripts.discover import past_conversations
-from .batches import batches, extract_batch
+from .batches import batches
 from .job import hit_a_limit
 
 BYTES_IN_A_TOKEN = 3.5
@@ -42,7 +42,8 @@ def estimate(workspace: Workspace, choice: Choice) -> Estimate:
             found.notes.append(str(error))
             continue
         seen.update(turn.id for turn in turns)  # a fork repeats them
-        found.logs += [log] * bool(turns)
+        if turns:
+            found.logs.append(log)
         found.turns += len(turns)
         for batch in batches(turns, workspace.settings.batch_characters) if choice.driver != EMBEDDED else ():
             if size := sum(len((turn.typed + turn.reply).encode()) for turn in batch if passes_gate(turn)):
@@ -58,7 +59,7 @@ def backfill(workspace: Workspace, choice: Choice, logs: list[Path]) -> Iterator
     for log in logs:
         read = new_turns(workspace.project, log, workspace.memory.ledger.handled(CURSOR))
         for batch in batches(read.turns, workspace.settings.batch_characters):
-            run = extract_batch(workspace, choice, batch, is_past=True)
+            run = extract_turns(workspace, Plan(choice, source="past"), batch)
             yield run, len(batch)
             if is_undone(run) and not hit_a_limit(run):
                 return

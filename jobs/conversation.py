@@ -2,7 +2,7 @@
 
 import os
 
-from ..agents.extraction.extract import CURSOR
+from ..agents.extraction.extract import CURSOR, Plan, extract_turns
 from ..agents.models.choice import Request, choose, paused, writing_off
 from ..agents.workspace import Workspace
 from ..memory.run import Run
@@ -10,7 +10,7 @@ from ..settings.errors import InputError
 from ..settings.messages import say
 from ..transcripts.read import Transcript
 from ..transcripts.turn import Turn
-from .batches import extract_batch, work_off
+from .batches import work_off
 from .job import Job, State
 from .queue import Queue, SetAside
 from .reading import is_under_way, read_log, was_writable
@@ -56,7 +56,7 @@ def extract_job(workspace: Workspace, queue: Queue, job: Job) -> bool:
 
 
 def _extract(workspace: Workspace, queue: Queue, job: Job, turns: list[Turn], notes: tuple[str, ...]) -> None:
-    choice = choose(Request(), workspace.settings, workspace.settings.extract_model)
+    plan = Plan(choose(Request(), workspace.settings, workspace.settings.extract_model))
     given_up = ""
 
     def finish(batch: list[Turn], run: Run) -> None:
@@ -67,7 +67,7 @@ def _extract(workspace: Workspace, queue: Queue, job: Job, turns: list[Turn], no
             queue.set_aside(job.root, aside)
             given_up = aside.notice
 
-    stopped = work_off(workspace, job, turns, lambda batch: extract_batch(workspace, choice, batch, notes), finish)
+    stopped = work_off(workspace, job, turns, lambda batch: extract_turns(workspace, plan, batch, notes), finish)
     if not stopped:
         job.rest("given_up" if given_up else "idle", given_up)
     elif stopped.cause == "model.capped":

@@ -1,7 +1,6 @@
 """`import`: copying another program's memories, as one run for each project."""
 
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
 
 from ...memory.bring import Tally, bring
@@ -21,8 +20,8 @@ from ..workspace import Workspace
 from .imported import Imported, import_into
 
 MOST_NOTES = 12
-OTHERS = {"pi": "journal.from_pi", "okf": "checkpoints.from_okf", "mindspace": "contexts.from_mindspace"}
-"""The kinds whose files are not ours already, each with the module that has `import_KIND`."""
+OTHERS = ("pi", "okf", "mindspace")
+"""The kinds whose files are not ours already."""
 KINDS = (*LIKE_OURS, *OTHERS)
 
 
@@ -122,5 +121,10 @@ def _translated(workspace: Workspace, kind: str, path: Path, everything: bool, d
         raise InputError("location.not_a_folder", path=path)
     if everything:
         raise InputError("imports.not_all", kind=kind)
-    module = import_module(f"..{OTHERS[kind]}", __package__)
-    return list(getattr(module, f"import_{kind}")(workspace, source, dry_run))
+    # Imported only now, so that these groups cost nothing while they are off.
+    from ..checkpoints.from_okf import import_okf
+    from ..contexts.from_mindspace import import_mindspace
+    from ..journal.from_pi import import_pi
+
+    importers = {"pi": import_pi, "okf": import_okf, "mindspace": import_mindspace}
+    return importers[kind](workspace, source, dry_run)

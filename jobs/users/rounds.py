@@ -7,14 +7,14 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from ...agents.dream import dream
-from ...agents.extraction.extract import CURSOR, extract_turns
+from ...agents.extraction.extract import CURSOR, Plan, extract_turns
 from ...agents.models.choice import Request, choose, writing_off
 from ...agents.workspace import Workspace
 from ...memory.run import Run
 from ...memory.search.find import refresh
 from ...settings.messages import say
 from ...transcripts.turn import Turn
-from ..batches import extract_batch, record_failure, work_off
+from ..batches import record_failure, work_off
 from ..dreams import dream_due
 from ..job import DELAYS, Job
 from .briefs import safe_index
@@ -61,9 +61,7 @@ def extract(workspace: Workspace, turns: list[Turn], request: Request) -> Run:
     if reason := writing_off(settings, "extract.enabled") or ("" if new else say("helper.nothing_new")):
         return memory.settle(Run("extract"), "skipped", reason)
     choice = choose(request, settings, settings.extract_model)
-    if request.dry_run:
-        return extract_turns(workspace, Run("extract", model=choice.model), choice, new, dry_run=True)
-    return extract_batch(workspace, choice, new)
+    return extract_turns(workspace, Plan(choice, request.dry_run), new)
 
 
 def retry(workspace: Workspace, request: Request) -> list[Run]:

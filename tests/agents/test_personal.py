@@ -92,6 +92,16 @@ def test_one_named_folder_gets_everything(world, settings, options):
     assert (kept(personal_folder()), kept(world.root)) == ([], ["tabs"])
 
 
+@pytest.mark.parametrize(("scope", "status"), [
+    ("project",   "committed"),  # it now holds for more projects
+    ("personal",  "unchanged"),  # a repeat in other words
+])  # fmt: skip
+def test_only_the_personal_memory_makes_a_statement_for_all_projects_a_repeat(world, scope, status):
+    cli(world, "remember", "I like tabs.", "--scope", scope)
+    assert cli(world, "extract", world.transcript("In all my projects, indent with tabs."))["status"] == status
+    assert kept(personal_folder()) == ["tabs"]
+
+
 def test_a_dry_run_leaves_the_turn_new(world):
     transcript = world.transcript(EVERYWHERE)
     assert (cli(world, "extract", transcript, "--dry-run")["status"], kept(world.root)) == ("proposed", [])

@@ -34,7 +34,7 @@ def test_the_estimate_comes_first_and_nothing_is_spent_unasked(past, model):
 
 @pytest.mark.parametrize("stop", [Http(401), "interrupt"])
 def test_it_goes_oldest_first_and_resumes(past, model, monkeypatch, stop):
-    def interrupted(*arguments, real=backfill.extract_batch, **named):
+    def interrupted(*arguments, real=backfill.extract_turns, **named):
         if model.requests:
             raise KeyboardInterrupt
         return real(*arguments, **named)
@@ -42,7 +42,7 @@ def test_it_goes_oldest_first_and_resumes(past, model, monkeypatch, stop):
     model.will(operations(), stop)
     with monkeypatch.context() as patch:
         if stop == "interrupt":
-            patch.setattr(backfill, "extract_batch", interrupted)
+            patch.setattr(backfill, "extract_turns", interrupted)
         past.cli("backfill", *MODEL, "--yes", code=130 if stop == "interrupt" else 1)
     assert ports(model)[0] == 8001
     model.requests.clear()
