@@ -10,6 +10,7 @@ from .format.index import keep_in_step, lines_by_link
 from .format.lines import conform
 from .format.links import same_name
 from .format.topic import parse
+from .health import index_overflow
 from .okf.entry import check_change
 from .review.refusals import Refusals
 from .run import Change, Run
@@ -83,6 +84,14 @@ class Draft:
         self.run.reasons.pop(path, None)
         return path
 
+    def is_fit_name(self, given: str) -> bool:
+        """Whether a new file could have this name, were no other file in the way."""
+        try:
+            check_new_name(self.path(given), ())
+        except Denied:
+            return False
+        return True
+
     def check_delete(self, given: str) -> str:
         self.read(given)
         path = self.path(given)
@@ -111,6 +120,18 @@ class Draft:
     def sync_index(self) -> None:
         if self.has_index and not self.vault_project:
             self.files |= keep_in_step(self.files, self.base.index, self.changes(), self.is_correction)
+
+    def finish(self) -> Run:
+        """Bring the index into step, and note the net effect on the run. An undo has the index as it must be."""
+        run = self.run
+        if not run.undoes:
+            self.sync_index()
+        run.changes = self.changes()
+        if any(change.path == self.base.index for change in run.changes):
+            run.notes += index_overflow(self.files.get(self.base.index, ""))
+        written = {change.path for change in run.changes if change.after}
+        run.quotes = [[path, quote] for path, quote in run.quotes if path in written]
+        return run
 
     def _other_files(self) -> list[str]:
         """A folder is listed with a child, so that it is not taken for a file."""

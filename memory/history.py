@@ -22,20 +22,22 @@ def undo(memory: Memory, name: str) -> Run:
     with memory.locked():
         target = memory.ledger.get(name)
         with memory.running(Run("undo", by_person=True, undoes=target.id)) as run:
-            if target.undone_by:
-                raise DreamwardError("memory.undone_already", run=target.id, by=target.undone_by)
-            if target.status != "committed":
-                raise DreamwardError("memory.not_committed", run=target.id, status=target.status)
-            if not target.changes:
-                raise DreamwardError(
-                    "files.cannot_undo" if target.cause == EXPIRED else "memory.purged_run", run=target.id
-                )
+            _check_can_undo(target)
             base = Snapshot(memory.folder, {c.path: c.after for c in target.changes if c.after is not None})
             draft = Draft(base, run)
             draft.files = {c.path: c.before for c in target.changes if c.before is not None}
             run.reason = say("memory.undid", run=target.id)
             memory.commit(draft)
     return run
+
+
+def _check_can_undo(run: Run) -> None:
+    if run.undone_by:
+        raise DreamwardError("memory.undone_already", run=run.id, by=run.undone_by)
+    if run.status != "committed":
+        raise DreamwardError("memory.not_committed", run=run.id, status=run.status)
+    if not run.changes:
+        raise DreamwardError("files.cannot_undo" if run.cause == EXPIRED else "memory.purged_run", run=run.id)
 
 
 def approve(memory: Memory, name: str) -> tuple[Run, str]:
@@ -65,23 +67,17 @@ def expire_suggestions(memory: Memory, days: int) -> None:
 
 def why(memory: Memory, file: str) -> list[dict[str, str]]:
     """The quotes behind a memory, oldest first. They follow its statements through merges and renames."""
-    path = existing_path(memory, file)
+    path = next((path for path in readings_of(memory, file) if (memory.folder / path).is_file()), None)
+    if path is None:
+        raise InputError("memory.unknown_file", file=file, folder=memory.folder)
     quotes: dict[str, list[tuple[str, str]]] = {}
     for run in map(memory.ledger.record, memory.ledger.bearing_on(path)):
         follow_quotes(quotes, run, memory.ledger.operations(run.id))
     return [{"run": name, "quote": redact(quote)} for name, quote in quotes.get(path, [])]
 
 
-def existing_path(memory: Memory, file: str) -> str:
-    """A memory's path from what a person types: relative to the folder or to here, absolute, or without `.md`."""
-    for path in readings_of(memory, file):
-        if (memory.folder / path).is_file():
-            return path
-    raise InputError("memory.unknown_file", file=file, folder=memory.folder)
-
-
 def readings_of(memory: Memory, file: str) -> Iterator[str]:
-    """The paths in the folder that it may mean, whether or not they exist."""
+    """The paths that a person may mean: relative to the folder or to here, absolute, or without `.md`."""
     for given in (file, os.path.realpath(os.path.expanduser(file.replace("\0", ""))), f"{file}.md"):
         with suppress(Denied):
             yield memory_path(memory.folder, given)

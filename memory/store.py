@@ -13,26 +13,22 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from ..policies.secrets.filter import redact
-from ..policies.writes import kind_of
 from ..settings import places
 from ..settings.errors import CappedError, DreamwardError
 from ..settings.messages import say
-from .commit import disk
+from .commit.base import check_heirs, rebased
 from .commit.intent import Intent
-from .commit.landing import Landing, alive, resolve
+from .commit.landing import Landing, resolve, under_way
 from .draft import Draft
 from .folder import Known, Snapshot, read_folder
-from .format.lines import LineConflictError, replay
-from .health import index_overflow
 from .locks.claude_code import ConsolidateLock
 from .review.holds import review
 from .review.refusals import Refusals
-from .run import Change, Run, Status
+from .run import Run, Status
 from .state import moves
 from .state.database import DamagedError, state_folder
 from .state.ledger import Ledger
 
-TRIES = 3
 LOCK_SECONDS = 60
 READ_SECONDS = 1
 """After that a reader goes on without the lock, whose holder may be suspended."""
@@ -51,14 +47,6 @@ def has_history(folder: Path) -> bool:
 
 def _digest(path: Path) -> str:
     return hashlib.sha256(os.fsencode(Path(os.path.normcase(path)).as_posix())).hexdigest()[:16]
-
-
-def _replayed(change: Change, current: str) -> str:
-    if kind_of(change.path) == "index":
-        return replay(change.before or "", change.after or "", current)
-    from .journal.log import replayed
-
-    return replayed(change.path, change.before or "", change.after or "", current)
 
 
 @contextmanager
@@ -92,30 +80,61 @@ class Memory:
                 self._find_history()
             if self.ledger.unfinished() or self._intent.exists():
                 with self._reading():
-                    pass
+                    pass  # taking the lock recovers
         except DamagedError:
             with suppress(OSError), self._lock.acquire(timeout=READ_SECONDS):
                 resolve(self.folder, self._intent)
             raise
-
-    def _find_history(self) -> None:
-        moves.label(self.state, self.folder)
-        if moves.may_have_moved(self.folder, self.ledger):
-            with suppress(OSError), self._lock.acquire(timeout=READ_SECONDS):
-                moves.follow(self.folder, self.ledger)
-
-    def inherit(self, folder: Path) -> None:
-        """Add the history of a folder whose memories have come here."""
-        with Memory(folder) as old, old.locked(), self.locked():
-            moves.take_history(self.ledger, old.ledger)
-        if not os.path.lexists(folder):
-            shutil.rmtree(old.state, ignore_errors=True)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.ledger.close()
+
+    def draft(self, run: Run) -> Draft:
+        with self.locked():
+            base = self.snapshot()
+        if base.index in base.problems:
+            raise DreamwardError("memory.unreadable_index", problem=base.problems[base.index])
+        draft = Draft(base, run, self.vault_project)
+        draft.has_index = self.folder.parent != places.real(places.home() / "conversations")
+        return draft
+
+    def commit(self, draft: Draft, dry_run: bool = False) -> Run:
+        """Lock, check that the base is unchanged, review, record the intent, apply. Raises if nothing could land."""
+        run = draft.finish()
+        with self.locked():
+            if draft.is_correction and self.ledger.handled(draft.cursor).intersection(draft.handles):
+                return self.settle(run, "skipped", say("memory.handled_meanwhile"))
+            if not run.changes:
+                reason = run.reason or say("memory.no_changes")
+                return self.settle(run, "proposed", reason) if dry_run else self.settle(run, "unchanged", reason, draft)
+            rebased(self.folder, run)  # a draft that is out of date is not worth a review
+            holds = " ".join(review(draft, self.ledger, self.hold_all))
+            if dry_run:
+                return self.settle(run, "proposed", say("memory.would_hold", why=holds) if holds else say("memory.dry"))
+            if holds:
+                return self._hold(draft, holds)
+            check_heirs(draft)
+            self._landing.land(run, draft.cursor, draft.handles)
+            self.on_end(run)
+            return run
+
+    def approve(self, run: Run) -> Run:
+        """Commit a held run's draft. The person's approval takes the place of the review."""
+        with self.locked():
+            self._landing.land(run)
+            self.on_end(run)
+            return run
+
+    def _hold(self, draft: Draft, why: str) -> Run:
+        # What a dream proposed stays open: the same files are dreamt again until a run on them lands.
+        handled = draft if draft.is_correction else None
+        earlier = Refusals([*self.ledger.turned_down(), *self.ledger.with_status("held")])
+        if twin := earlier.of_all(draft.run.changes):
+            return self.settle(draft.run, "unchanged", say("memory.proposed_before", run=twin), handled)
+        return self.settle(draft.run, "held", why, handled)
 
     @contextmanager
     def locked(self, seconds: float | None = None) -> Iterator[None]:
@@ -128,7 +147,7 @@ class Memory:
         with _unsuspended():
             try:
                 if outermost:
-                    self._landing.recover(lambda run, reason: self.settle(run, "failed", reason))
+                    self._landing.recover(self.settle)
                 yield
             finally:
                 self._lock.release()
@@ -148,7 +167,7 @@ class Memory:
     @contextmanager
     def running(self, run: Run) -> Iterator[Run]:
         """Record a run from its start, so that a failure, an interrupt and even a kill all show afterwards."""
-        with (lock := alive(self.state, run.id)):
+        with under_way(self.state, run.id):
             self.ledger.save(run, "thinking")
             try:
                 yield run
@@ -161,23 +180,12 @@ class Memory:
                 if (run.id, "thinking") in self.ledger.unfinished():
                     self.settle(run, "failed", say("memory.interrupted", cause=type(error).__name__))
                 raise
-        with suppress(OSError):
-            os.unlink(lock.lock_file)
 
     def snapshot(self) -> Snapshot:
         with self._reading():
             snapshot = read_folder(self.folder, known=self._known)
             self._known = snapshot.known
             return snapshot
-
-    def draft(self, run: Run) -> Draft:
-        with self.locked():
-            base = self.snapshot()
-        if base.index in base.problems:
-            raise DreamwardError("memory.unreadable_index", problem=base.problems[base.index])
-        draft = Draft(base, run, self.vault_project)
-        draft.has_index = self.folder.parent != places.real(places.home() / "conversations")
-        return draft
 
     def check_writable(self) -> None:
         """Asked before a model is paid for."""
@@ -197,73 +205,15 @@ class Memory:
         self.on_end(run)
         return run
 
-    def commit(self, draft: Draft, dry_run: bool = False) -> Run:
-        """Lock, check that the base is unchanged, review, record the intent, apply. Raises if nothing could land."""
-        run = draft.run
-        if not run.undoes:
-            draft.sync_index()
-        run.changes = draft.changes()
-        if any(change.path == draft.base.index for change in run.changes):
-            run.notes += index_overflow(draft.files.get(draft.base.index, ""))
-        run.quotes = [quote for quote in run.quotes if any(c.path == quote[0] and c.after for c in run.changes)]
-        with self.locked():
-            if draft.is_correction and self.ledger.handled(draft.cursor).intersection(draft.handles):
-                return self.settle(run, "skipped", say("memory.handled_meanwhile"))
-            if not run.changes:
-                status: Status = "proposed" if dry_run else "unchanged"
-                return self.settle(run, status, run.reason or say("memory.no_changes"), None if dry_run else draft)
-            self._rebase(run.changes, conflict := "memory.undo_conflict" if run.undoes else "memory.stale")
-            holds = " ".join(review(draft, self.ledger, self.hold_all))
-            if dry_run:
-                return self.settle(run, "proposed", say("memory.would_hold", why=holds) if holds else say("memory.dry"))
-            if not holds:
-                self._check_heirs(draft)
-                return self._apply(run, conflict, draft)
-            # What a dream proposed stays open: the same files are dreamt again until a run on them lands.
-            handled = draft if draft.is_correction else None
-            if twin := Refusals([*self.ledger.turned_down(), *self.ledger.with_status("held")]).of_all(run.changes):
-                return self.settle(run, "unchanged", say("memory.proposed_before", run=twin), handled)
-            return self.settle(run, "held", holds, handled)
+    def _find_history(self) -> None:
+        moves.label(self.state, self.folder)
+        if moves.may_have_moved(self.folder, self.ledger):
+            with suppress(OSError), self._lock.acquire(timeout=READ_SECONDS):
+                moves.follow(self.folder, self.ledger)
 
-    def approve(self, run: Run) -> Run:
-        """Commit a held run's draft. The person's approval takes the place of the review."""
-        with self.locked():
-            return self._apply(run, "memory.approve_conflict", None)
-
-    def _rebase(self, changes: list[Change], conflict: str) -> list[Change]:
-        """The changes as they apply to the folder now. A topic file must be as it was; of others, only its lines."""
-        now = read_folder(self.folder, [change.path for change in changes])
-        rebased = []
-        for change in changes:
-            current, after = now.files.get(change.path), change.after
-            if change.path in now.problems or (current != change.before and kind_of(change.path) == "memory"):
-                raise DreamwardError(conflict, path=change.path)
-            if current != change.before:
-                try:
-                    after = _replayed(change, current or "") or None
-                except LineConflictError:
-                    raise DreamwardError(conflict, path=change.path) from None
-            if after != current:
-                rebased.append(Change(change.path, current, after))
-        return rebased
-
-    def _check_heirs(self, draft: Draft) -> None:
-        """A statement that went as the duplicate of one in an untouched file must still stand there."""
-        heirs = {heir for _, heir in draft.run.moved if kind_of(heir) == "memory"} - {c.path for c in draft.run.changes}
-        now = read_folder(self.folder, heirs).files if heirs else {}
-        if changed := [heir for heir in heirs if now.get(heir) != draft.base.files.get(heir)]:
-            raise DreamwardError("memory.stale", path=min(changed))
-
-    def _apply(self, run: Run, conflict: str, draft: Draft | None) -> Run:
-        """An editor that gets in between costs another try, as the lines of an index can be replayed."""
-        cursor, items = (draft.cursor, draft.handles) if draft else ("", [])
-        for tries_left in reversed(range(TRIES)):
-            changes = self._rebase(run.changes, conflict)
-            try:
-                self._landing.land(run, changes, lambda: self.ledger.mark_handled(cursor, items))
-                break
-            except disk.ConflictError as error:
-                if not tries_left:
-                    raise DreamwardError("memory.stale", path=error.path) from None
-        self.on_end(run)
-        return run
+    def inherit(self, folder: Path) -> None:
+        """Add the history of a folder whose memories have come here."""
+        with Memory(folder) as old, old.locked(), self.locked():
+            moves.take_history(self.ledger, old.ledger)
+        if not os.path.lexists(folder):
+            shutil.rmtree(old.state, ignore_errors=True)

@@ -95,14 +95,14 @@ def _swap(place: Place, name: str, spare: str, expected: bytes | None, new: byte
 def _take_back(place: Place, name: str, spare: str, change: Change) -> bool:
     """Returns whether the spare then holds text that must not go with it."""
     before, after = _bytes(change.before), _bytes(change.after)
-    for leftover in (f"{spare}.back.copy", f"{spare}.back"):
-        if _read(place, leftover) is not None:
-            place.remove(leftover)
-    if _read(place, copy := f"{spare}.copy") is not None:  # an exchange in several steps was cut off
-        place.move(copy, spare) if _read(place, spare) is None else place.remove(copy)
+    _clear_leftovers(place, spare)
     displaced, now = _read(place, spare), _read(place, name)
-    if after is not None and now == after and (displaced is not None or before is None):
-        place.move(name, spare) if displaced is None else place.exchange(spare, name)
+    is_ours = after is not None and now == after
+    if is_ours and (displaced is not None or before is None):
+        if displaced is None:
+            place.move(name, spare)
+        else:
+            place.exchange(spare, name)
         return not is_left_alone(place, spare) or _read(place, spare) != after
     if displaced is None or displaced == now:
         return False
@@ -112,19 +112,34 @@ def _take_back(place: Place, name: str, spare: str, change: Change) -> bool:
     return not (after is not None and is_left_alone(place, spare) and after.startswith(_read(place, spare) or b""))
 
 
+def _clear_leftovers(place: Place, spare: str) -> None:
+    """Of an earlier revert, or of an exchange in several steps, that was cut off."""
+    for leftover in (f"{spare}.back.copy", f"{spare}.back"):
+        if _read(place, leftover) is not None:
+            place.remove(leftover)
+    copy = f"{spare}.copy"
+    if _read(place, copy) is None:
+        return
+    if _read(place, spare) is None:
+        place.move(copy, spare)
+    else:
+        place.remove(copy)
+
+
 def _keep(place: Place, name: str, spare: str, ours: str | None) -> list[str]:
     """The spare and the file each differ from our text in a way of their own, and neither is ours to drop."""
     with suppress(FileExistsError):
         place.move(spare, name)
         return []
+    back = f"{spare}.back"
     if ours is not None and is_left_alone(place, spare) and is_left_alone(place, name):
         with suppress(LineConflictError, UnicodeError, FileExistsError, FileNotFoundError, LinkError):
             now = place.read(name) or b""
             merged = replay(ours, (place.read(spare) or b"").decode(), now.decode())
-            _swap(place, name, back := f"{spare}.back", now, merged.encode())
+            _swap(place, name, back, now, merged.encode())
             if is_left_alone(place, back) and _read(place, back) == now:
                 return []
-    versions = (one for one in (spare, f"{spare}.back") if _read(place, one) is not None)
+    versions = (one for one in (spare, back) if _read(place, one) is not None)
     names = {one: f"{name[:-3][:50]}.conflict-{secrets.token_hex(4)}.md" for one in versions}
     for one, kept in names.items():
         place.move(one, kept)

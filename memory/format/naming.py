@@ -7,8 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 from ...policies.quotes import CJK
-from ...policies.verdict import Denied
-from ...policies.writes import check_new_name, fold, kind_of
+from ...policies.writes import fold, kind_of
 from ..draft import Draft
 from ..okf.entries import add_to_vault, now
 from ..okf.entry import Entry, topic_text
@@ -46,15 +45,7 @@ def free_name(draft: Draft, statement: str, reserved: Collection[str] = ()) -> s
     """A clash gets `-b`, since `-2` would read as a continuation."""
     taken = set(map(fold, {*draft.files, *draft.base.files, *draft.base.problems, *draft.base.others, *reserved}))
     stem = name_for(statement)
-    if not _is_usable(draft, f"{stem}.md"):
+    if not draft.is_fit_name(f"{stem}.md") or kind_of(f"{stem}.md") != "memory":
         stem = "note"
     suffixes = ("" if number == 0 else f"-{'z' * (number // 26)}{chr(97 + number % 26)}" for number in count())
     return next(stem + suffix for suffix in suffixes if fold(f"{stem}{suffix}.md") not in taken)
-
-
-def _is_usable(draft: Draft, path: str) -> bool:
-    try:
-        check_new_name(draft.path(path), ())
-    except Denied:
-        return False
-    return kind_of(path) == "memory"

@@ -52,7 +52,7 @@ class Backing:
             return any(map(self._relates, text.words)) or self._novelty(text.words) < max(NEW_WORDS[use] - 1, 3)
         if self.missing([w for w in text.words if w.is_specific]) and any(substitutes(s, text) for s in self.sources):
             return False
-        sourced = sum(word.size * word.share_in(self.pool) * (1 if word.is_specific else 0.5) for word in text.words)
+        sourced = sum(word.weight * word.share_in(self.pool) for word in text.words)
         loose = sum(0.3 for word in self.missing(text.words) if word.is_specific and self._relates(word))
         return self._novelty(text.words) + loose <= 2 * sourced + 0.5
 

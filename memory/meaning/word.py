@@ -30,6 +30,11 @@ class Word:
         return 0.5 if len(self.text) == 1 else 1
 
     @property
+    def weight(self) -> float:
+        """A word that says nothing specific counts half."""
+        return self.size if self.is_specific else self.size / 2
+
+    @property
     def is_specific(self) -> bool:
         return self.kind not in ("grammar", "general")
 

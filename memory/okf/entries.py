@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from itertools import count
 
 from ...policies.verdict import Denied
-from ...policies.writes import check_new_name, check_text, fold, is_blank, kind_of
+from ...policies.writes import check_text, fold, is_blank, kind_of
 from ..draft import Draft
 from .entry import Entry, in_memory, in_vault, vault_text
 from .vault_project import check_name
@@ -43,16 +43,13 @@ def add_to_vault(draft: Draft, entry: Entry, reserved: Collection[str] = ()) -> 
     slug = re.sub("[^a-z0-9]+", "-", entry.heading.lower()[:50]).strip("-") or "entry"
     stem = {"fact": slug, "source": slug, "profile": "profile"}.get(entry.kind, f"{entry.time[:10]}-{slug}")
     taken = {fold(path) for path in (*draft.files, *draft.base.problems, *draft.base.others, *reserved)}
-    paths = (
-        f"{folder}/{stem}{f'-{number}' * (number > 1)}.md" for number in count(1 if _is_usable(draft, stem) else 2)
-    )
-    return draft.write(next(path for path in paths if fold(path) not in taken), vault_text(entry))
+    path = f"{folder}/{stem}.md"
+    if not _is_usable(draft, stem) or fold(path) in taken:
+        numbered = (f"{folder}/{stem}-{number}.md" for number in count(2))
+        path = next(other for other in numbered if fold(other) not in taken)
+    return draft.write(path, vault_text(entry))
 
 
 def _is_usable(draft: Draft, stem: str) -> bool:
     """A fact's slug may be a name that means something else, such as `agents`, `memory`, `con` or `index`."""
-    try:
-        check_new_name(draft.path(f"{stem}.md"), ())
-    except Denied:
-        return False
-    return stem != "index" and kind_of(f"raw/{stem}.md") == "memory"
+    return draft.is_fit_name(f"{stem}.md") and stem != "index" and kind_of(f"raw/{stem}.md") == "memory"

@@ -1,7 +1,6 @@
 """The review of a helper's whole draft: does it land, or wait for the person? It compares text and uses no model."""
 
 import time
-from itertools import islice
 
 from ...policies.secrets.filter import redact
 from ...settings.messages import say
@@ -28,25 +27,39 @@ def review(draft: Draft, ledger: Ledger, hold_all: bool) -> list[str]:
     run.dropped, run.moved = losses.redacted(), losses.moved
     if run.by_person:
         return []
-    reasons = {}
-    if "suggestion" in run.holds:
-        reasons["suggestion"] = say("review.suggestion")
-    if run.dropped and (earlier := dropped_lately(ledger)) + len(run.dropped) > (limit := drop_limit(losses)):
-        reasons["drops"] = say("review.drops", count=len(run.dropped), earlier=earlier, limit=limit)
-    if (
-        unsourced := find_unsourced(draft.base.files, draft.files, draft.evidence)
-        if draft.evidence
-        else draft.unsourced
-    ):
-        reasons["unsourced"] = say("review.unsourced", count=len(unsourced), text=shorten(redact(unsourced[0]), 160))
-    if losses.dropped and not draft.is_correction:  # a correction is newer than any file
-        for pair in islice(find_backdated(draft.base, draft.files, set(losses.dropped)), 1):
-            newer, older = (shorten(redact(statement), 160) for statement in pair)
-            reasons["backdated"] = say("faults.backdated", newer=newer, older=older)
-    if hold_all:
-        reasons["all"] = say("review.all")
-    run.holds = list(reasons)
-    return list(reasons.values())
+    reasons = {
+        "suggestion": say("review.suggestion") if "suggestion" in run.holds else "",
+        "drops": _too_many_drops(losses, ledger),
+        "unsourced": _unsourced(draft),
+        "backdated": _backdated(draft, losses),
+        "all": say("review.all") if hold_all else "",
+    }
+    run.holds = [hold for hold, reason in reasons.items() if reason]
+    return [reasons[hold] for hold in run.holds]
+
+
+def _too_many_drops(losses: Losses, ledger: Ledger) -> str:
+    if not losses.dropped:
+        return ""
+    count, earlier, limit = len(losses.dropped), dropped_lately(ledger), drop_limit(losses)
+    return say("review.drops", count=count, earlier=earlier, limit=limit) if earlier + count > limit else ""
+
+
+def _unsourced(draft: Draft) -> str:
+    texts = find_unsourced(draft.base.files, draft.files, draft.evidence) if draft.evidence else draft.unsourced
+    return say("review.unsourced", count=len(texts), text=_quoted(texts[0])) if texts else ""
+
+
+def _backdated(draft: Draft, losses: Losses) -> str:
+    if draft.is_correction or not losses.dropped:  # a correction is newer than any file
+        return ""
+    for newer, older in find_backdated(draft.base, draft.files, set(losses.dropped)):
+        return say("faults.backdated", newer=_quoted(newer), older=_quoted(older))
+    return ""
+
+
+def _quoted(statement: str) -> str:
+    return shorten(redact(statement), 160)
 
 
 def dropped_lately(ledger: Ledger) -> int:

@@ -59,17 +59,19 @@ def find_losses(before: Mapping[str, str], after: Mapping[str, str], changes: Se
     sought = {*gone, *(part for statement in gone for part in _parts(statement)), *(fact for _, fact in labels)}
     heirs = _Heirs(*bearing_on(sought, before, after), gone)
     bereft = set()
-    for path, statement in ((path, statement) for path, statements in leaving.items() for statement in statements):
-        heir = heirs.of(statement)
-        if heir is None:
-            losses.drop(path, [part for part in _parts(statement) if part == statement or not heirs.of(part)])
-            bereft.add(path)
-        elif heir != path and [path, heir] not in losses.moved:
-            losses.moved.append([path, heir])
+    for path, statements in leaving.items():
+        for statement in statements:
+            heir = heirs.of(statement)
+            if heir is None:
+                losses.drop(path, [part for part in _parts(statement) if part == statement or not heirs.of(part)])
+                bereft.add(path)
+            elif heir != path and [path, heir] not in losses.moved:
+                losses.moved.append([path, heir])
     # A label may only have summed up the statements that went, so one of a file's comes free with them.
     for path, fact in labels:
         if not heirs.of(fact):
-            losses.drop(path, [] if path in bereft else _parts(fact))
+            if path not in bereft:
+                losses.drop(path, _parts(fact))
             bereft.discard(path)
     return losses
 
@@ -86,13 +88,20 @@ def _leaving(change: Change) -> list[str]:
 
 def _leaving_labels(change: Change, before: Mapping[str, str], changes: Sequence[Change]) -> Iterator[tuple[str, str]]:
     """Each with the memory that it is about. A hook stays if it goes to another index."""
-    if change.before and kind_of(change.path) != "journal":
-        after = shown(change.after or "")
-        yield from ((change.path, fact) for fact in facts_in_labels(change.path, change.before) if fact not in after)
-        if gone := [(path, hook) for path, hook in hooks_in(change.path, change.before, after) if hook not in after]:
-            others = (other for other in changes if other is not change)
-            hooks = {hook for other in others for _, hook in hooks_in(other.path, shown(other.after or ""))}
-            yield from ((p, hook) for p, hook in gone if hook not in hooks and says_more(hook, before.get(p, "")))
+    if not change.before or kind_of(change.path) == "journal":
+        return
+    after = shown(change.after or "")
+    for fact in facts_in_labels(change.path, change.before):
+        if fact not in after:
+            yield change.path, fact
+    gone = [(path, hook) for path, hook in hooks_in(change.path, change.before, after) if hook not in after]
+    if not gone:
+        return
+    others = (other for other in changes if other is not change)
+    elsewhere = {hook for other in others for _, hook in hooks_in(other.path, shown(other.after or ""))}
+    for path, hook in gone:
+        if hook not in elsewhere and says_more(hook, before.get(path, "")):
+            yield path, hook
 
 
 def _parts(statement: str) -> list[str]:
@@ -137,9 +146,9 @@ class _Heirs:
     def _prepare(self) -> Similar:
         """A rewording may split a sentence in two or three, or move its subject into a heading."""
         self._counts.update(word.text for statement in self._leaving for word in read(statement).words)
-        for path, texts in ((path, self._texts[path]) for path in self._changed):
+        for path in self._changed:
             old = set(map(identity, _texts(path, self._before.get(path, ""))))
-            fresh = [read(unlabelled(text)) for text in texts if identity(text) not in old]
+            fresh = [read(unlabelled(text)) for text in self._texts[path] if identity(text) not in old]
             runs = [fresh[at : at + size] for size in (1, 2, 3) for at in range(len(fresh) - size + 1)]
             for heir in map(together, runs):
                 for sense in heir.gives:

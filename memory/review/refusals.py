@@ -27,11 +27,12 @@ class Refusals:
         """The run that already did all that this change does, or nothing."""
         known = self._all if kind_of(change.path) == "index" else self._but_entries
         runs = [known.get(effect, "") for effect in _effects(change)]
-        return runs[0] if runs and all(runs) else ""
+        return runs[0] if all(runs) else ""
 
     def of_all(self, changes: Sequence[Change]) -> str:
         """The same for a whole run. Its index lines count only if it changes nothing else."""
-        runs = [self.of(change) for change in [c for c in changes if kind_of(c.path) != "index"] or changes]
+        beside_indexes = [change for change in changes if kind_of(change.path) != "index"]
+        runs = [self.of(change) for change in beside_indexes or changes]
         return runs[0] if runs and all(runs) else ""
 
 

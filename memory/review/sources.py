@@ -21,10 +21,12 @@ from ..meaning.backing import Backing, Use
 from ..meaning.flips import has_all
 from ..meaning.reading import Reading, read
 from ..meaning.tokens import without_title_case
+from ..meaning.word import Word
 from .provenance import without_provenance, without_references
 
 NEAREST = 12
 """A text is compared with so many statements of memory, besides those of the files that the run changes."""
+_USES: dict[str, Use] = {"": "statement", "why": "why", "how": "how"}
 _PLACEHOLDER = re.compile(r"<[a-z][\w -]{0,20}>|YYYY-MM-DD|HH:MM|(?<=ISO)[ -]8601")
 
 
@@ -50,10 +52,7 @@ def find_unsourced(before: Mapping[str, str], after: Mapping[str, str], evidence
 def _new_texts(path: str, text: str, old: str) -> Iterator[tuple[str, Use, str]]:
     """Each sentence, heading, key and index entry, all of which hosts load, with the file that it is about."""
     for piece in pieces(prose_of(path, text)):
-        use: Use = (
-            "label" if piece.level else "why" if piece.support == "why" else "how" if piece.support else "statement"
-        )
-        yield piece.text, use, path
+        yield piece.text, "label" if piece.level else _USES[piece.support], path
     topic, old_lines = parse(text), set(bare_lines(old))
     for line in (line for line in topic.head or () if line not in old_lines):
         key, _, value = (part.strip(" \"'") for part in line.partition(":"))
@@ -90,7 +89,9 @@ class _Sources:
 
     @cached_property
     def _homes(self) -> dict[str, str]:
-        order = sorted(self._before, key=set(self._touched).__contains__)
+        """A text that stands in several files belongs to one that the run changes, if there is one."""
+        touched = set(self._touched)
+        order = sorted(self._before, key=lambda path: path in touched)
         return {text: path for path in order for text in _texts(path, self._before[path])}
 
     @cached_property
@@ -106,7 +107,8 @@ class _Sources:
         return Similar({piece.text: piece.text for text in self._foreign_texts for piece in pieces(text)})
 
     def back(self, text: str, use: Use, path: str, said: Sequence[str], context: Sequence[str]) -> bool:
-        if identity(text := unlabelled(text)) in self._known:
+        text = unlabelled(text)
+        if identity(text) in self._known:
             return True
         text = self._plain(text)
         new = read(without_title_case(text) if use == "label" else text)
@@ -117,7 +119,7 @@ class _Sources:
         missing = backing.missing(new.words)
         if find_instructions(text) and not any(map(find_instructions, said)) and len(missing) * 5 > len(new.words):
             return False
-        return not any(_is_taken_from(read(other), new, backing) for other in self._foreign.to(text, 4) if missing)
+        return not missing or not any(_is_taken_from(read(other), new, backing) for other in self._foreign.to(text, 4))
 
     def _plain(self, text: str) -> str:
         """Without what only points at other memories, or says when and whence it came."""
@@ -134,13 +136,8 @@ class _Sources:
         wanted = Backing(given).missing(new.words)
         found: list[str] = []
         while wanted and candidates:
-            shares = {
-                other: sum(
-                    word.size * (1 if word.is_specific else 0.5) for word in wanted if word.share_in(reading.gives) == 1
-                )
-                for other, reading in candidates.items()
-            }
-            best = max(shares, key=shares.__getitem__)
+            shares = {other: _weight_in(reading, wanted) for other, reading in candidates.items()}
+            best = max(shares, key=lambda other: shares[other])
             is_whole = has_all(candidates[best].gives, new.words)
             if shares[best] < 2 and not (shares[best] and (is_whole or best in merged)):
                 break
@@ -163,8 +160,11 @@ class _Sources:
 def _is_taken_from(foreign: Reading, new: Reading, backing: Backing) -> bool:
     """Whether what a clause adds came from a paste or from the project."""
     for clause in new.clauses:
-        taken = [word for word in backing.missing(clause.words) if word.share_in(foreign.gives) == 1]
-        size = sum(word.size * (1 if word.is_specific else 0.5) for word in taken)
-        if size >= 2 and sum(word.share_in(foreign.gives) for word in clause.words) >= 0.7 * len(clause.words):
+        is_mostly_there = sum(word.share_in(foreign.gives) for word in clause.words) >= 0.7 * len(clause.words)
+        if is_mostly_there and _weight_in(foreign, backing.missing(clause.words)) >= 2:
             return True
     return False
+
+
+def _weight_in(text: Reading, words: Sequence[Word]) -> float:
+    return sum(word.weight for word in words if word.share_in(text.gives) == 1)
