@@ -78,4 +78,5 @@ def with_body(old: str, body: str, head: Mapping[str, str]) -> str:
     for key, value in reversed(list(head.items())):
         if value and parse(text).get(key) != value:
             text = set_field(text, key, value)
-    return plain(text).removesuffix(parse(text).body).rstrip() + "\n" + f"\n{body}\n" * bool(body)
+    frontmatter = plain(text).removesuffix(parse(text).body).rstrip()
+    return f"{frontmatter}\n\n{body}\n" if body else f"{frontmatter}\n"

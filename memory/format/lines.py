@@ -36,7 +36,8 @@ def conform(old: str, new: str) -> str:
     usual = "\r" if _uses_returns(old) else "\r\n" if old.count("\r\n") * 2 > old.count("\n") else "\n"
     saved: dict[str, list[str]] = {}
     for line in reversed(split_lines(old)):  # equal lines may end differently, so each is used once, in order
-        saved.setdefault(bare(line), []).extend([line.removeprefix(BOM)] * line.endswith(("\n", usual)))
+        if line.endswith(("\n", usual)):
+            saved.setdefault(bare(line), []).append(line.removeprefix(BOM))
     lines = [
         (saved.get(bare(line)) or [bare(line) + usual]).pop() if line.endswith("\n") else line
         for line in split_lines(plain(new))

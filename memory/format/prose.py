@@ -98,8 +98,8 @@ def _wraps(above: str, line: str) -> bool:
     if above[-1] in ".!?:;。！？：；|" or line[0] == "|" or SUPPORT.match(line):
         return False
     is_full = len(above) + len(re.findall(f"[{CJK}]", above)) > 60
-    signs = is_full + line[0].islower() + bool(re.search(r"[.!?](?!\S)|[。！？]", line))
-    return signs > 1 or bool(_UNFINISHED.search(above[-8:]))
+    signs = [is_full, line[0].islower(), bool(re.search(r"[.!?](?!\S)|[。！？]", line))]
+    return signs.count(True) > 1 or bool(_UNFINISHED.search(above[-8:]))
 
 
 def _sentences(view: str, block: _Block) -> Iterator[tuple[int, int]]:

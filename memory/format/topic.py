@@ -108,7 +108,9 @@ def carry_fields(source: str, text: str) -> str:
             depth = len(_indent(lines[0]))
             has_parent = nested or not any(line.startswith("metadata") for line in head)
             indent = _indent(nested[0].lines[0]) if nested else "  " if has_parent else ""
-            lines = ["metadata:"] * (bool(has_parent) and not nested) + [indent + line[depth:] for line in lines]
+            lines = [indent + line[depth:] for line in lines]
+            if has_parent and not nested:
+                lines.insert(0, "metadata:")
         place = nested[-1].start + len(nested[-1].lines) if field.nested and nested else len(head)
         text = with_head(text, head[:place] + lines + head[place:])
     return text

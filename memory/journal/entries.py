@@ -55,7 +55,8 @@ def entries_of(text: str, finely: bool = False) -> list[Entry]:
     starts = set(stamps)
     for start, end in pairwise([0, *stamps, len(text)]):
         if start < end and (finely or start not in stamps):
-            starts.update(list(_paragraphs(text, start + len(stamps.get(start, "")), end, finely))[start in stamps :])
+            paragraphs = list(_paragraphs(text, start + len(stamps.get(start, "")), end, finely))
+            starts.update(paragraphs[1:] if start in stamps else paragraphs)  # the first one goes with its stamp
     return [
         Entry(stamps.get(start, "").rstrip(), _trimmed(text[start + len(stamps.get(start, "")) : end]), start, end)
         for start, end in pairwise([*sorted(starts), len(text)])
@@ -75,7 +76,7 @@ def without_entries(text: str, gone: Iterable[Entry]) -> str:
         before, after = text[: entry.start], text[entry.end :]
         if after:  # the last item of a list must not take the paragraph's end with it
             is_last = before and not before.endswith("\n\n") and text[: entry.end].endswith("\n\n")
-            text = before + "\n" * bool(is_last) + after
+            text = f"{before}\n{after}" if is_last else before + after
         else:
             text = before.rstrip("\n") + "\n" if before.strip() else ""
     return text

@@ -66,5 +66,6 @@ def replayed(path: str, before: str, after: str, current: str) -> str:
     gone = []
     for entry in reversed(entries_of(current)):
         leaving[entry] -= 1
-        gone += [entry] * (leaving[entry] >= 0)
+        if leaving[entry] >= 0:
+            gone.append(entry)
     return conform(current, merged(without_entries(current, gone), list((new - old).elements())))

@@ -48,7 +48,7 @@ def items_of(text: str) -> list[Item]:
 
 def with_lines(text: str, *lines: str) -> str:
     text = plain(text) or f"{TITLE}\n\n"
-    return text + "\n" * (not text.endswith("\n")) + "".join(f"{line}\n" for line in lines)
+    return "".join(f"{line}\n" for line in (text.removesuffix("\n"), *lines))
 
 
 def ticked(text: str, item: Item, is_done: bool) -> str:
@@ -59,5 +59,6 @@ def ticked(text: str, item: Item, is_done: bool) -> str:
 
 def cleared(text: str) -> str:
     """Without the items that are done, and their stamps."""
-    gone = {item.line - up for item in items_of(text) if item.is_done for up in range(1 + bool(item.stamp))}
+    done = [item for item in items_of(text) if item.is_done]
+    gone = {item.line for item in done} | {item.line - 1 for item in done if item.stamp}
     return "".join(line for number, line in enumerate(re.findall(r".*\n|.+", plain(text))) if number not in gone)

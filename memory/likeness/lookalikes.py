@@ -34,10 +34,8 @@ def find_lookalikes(topics: Mapping[str, str]) -> list[list[str]]:
             fewer, more = sorted((len(mine), len(theirs)))
             if pair[0] != pair[1] and shared >= 2 and shared >= fewer * OVERLAP and shared * 3 >= more:
                 differs = _differ(read(text), read(texts[other]))
-                best[pair] = max(
-                    best.get(pair, (0, "")),
-                    (shared / more + differs, "contradiction" if differs else "duplicate"),
-                )
+                found = (1 + shared / more, "contradiction") if differs else (shared / more, "duplicate")
+                best[pair] = max(best.get(pair, found), found)
     return [[*pair, best[pair][1]] for pair in sorted(best, key=lambda pair: (-best[pair][0], pair))[:MAX_PAIRS]]
 
 

@@ -29,8 +29,12 @@ def _date(year: str | None, month: str, day: str | None) -> Word | None:
     def key(y: int, d: int) -> str:
         return f"date {y}-{m}-{d}"
 
-    vaguer = {key(0, d), key(y, 0), key(0, 0), *[f"day {d}"] * bool(d)} - {key(y, d)}
-    gives = {key(y, d), f"{key(y, d)} bare", "dated", *vaguer, *[f"#{y}"] * bool(y)}
+    vaguer = {key(0, d), key(y, 0), key(0, 0)} - {key(y, d)}
+    if d:
+        vaguer.add(f"day {d}")
+    gives = {key(y, d), f"{key(y, d)} bare", "dated", *vaguer}
+    if y:
+        gives.add(f"#{y}")
     loosely = {"relative", *(f"{part} bare" for part in vaguer)}
     with suppress(ValueError):
         weekday = _WEEKDAYS[date(y, m, d).weekday()]

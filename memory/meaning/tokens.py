@@ -90,7 +90,7 @@ def _word(text: str, kind: Kind | None = None) -> Word:
         kind = "name" if stem(text) in listed("names") else "general" if stem(text) in listed("general") else kind
         kind = kind if is_word and (len(text) > 1 or not text.isascii()) else "grammar"
     characters = () if text.isascii() or kind == "grammar" else text
-    return Word(text, kind, senses(text), senses(text).union(characters), role=role * (kind != "name"))
+    return Word(text, kind, senses(text), senses(text).union(characters), role="" if kind == "name" else role)
 
 
 def _latin(token: re.Match[str], opens: bool, among_chinese: bool) -> Word:

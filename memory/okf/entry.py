@@ -64,7 +64,9 @@ def place_in_vault(path: str, text: str) -> tuple[str, str] | None:
     if top == "raw":
         return "", "source"
     depths = [depth for depth in range(1, len(folders)) if folders[depth] in FOLDERS]
-    if depths := depths or list(range(len(folders) - 1, 0, -1)) * bool(label):  # a vault may register its own kinds
+    if label and not depths:  # a vault may register its own kinds
+        depths = list(range(len(folders) - 1, 0, -1))
+    if depths:
         depth = next((depth for depth in depths if "/".join(folders[:depth]) == stated), depths[0])
         return "/".join(folders[:depth]), FOLDERS.get(folders[depth], label)
     return ("/".join(folders), label or "fact") if folders else None
@@ -96,12 +98,14 @@ def topic_text(entry: Entry, name: str, project: str) -> str:
     text = compose(name, described(entry), _TYPES.get(entry.kind, "project"), entry.content)
     values = {
         "entry_type": entry.kind,
-        "title": entry.title * (entry.kind == "source" or not entry.content.startswith(entry.title)),
-        "project": entry.project * (entry.project != project),
+        "title": entry.title if entry.kind == "source" or not entry.content.startswith(entry.title) else "",
+        "project": entry.project if entry.project != project else "",
         "created": entry.time,
     } | dict(entry.more)
     lines = [f"  {_bare(key)}: {_bare(value)}" for key, value in values.items() if value]
-    return with_head(text, [*(parse(text).head or ()), *lines, *[f"  tags: {_listed(entry.tags)}"] * bool(entry.tags)])
+    if entry.tags:
+        lines.append(f"  tags: {_listed(entry.tags)}")
+    return with_head(text, [*(parse(text).head or ()), *lines])
 
 
 def amended(text: str, tags: Iterable[str], more: Mapping[str, str], is_vault: bool) -> str:

@@ -48,9 +48,11 @@ def _score(prompt: Prompt, rarity: dict[str, float], head_terms: list[str], body
             evidence.append(weight * rarity.get(stem, 0) * (1 if stem in head else in_body))
             continue
         akin = [other for other in prompt.kin.get(stem, ()) if other not in prompt.weights]
-        shares = [rarity.get(other, 0) * (1 if other in head else in_body / 2 * (other in body)) for other in akin]
+        present = [other for other in akin if other in head or other in body]
+        shares = [rarity.get(other, 0) * (1 if other in head else in_body / 2) for other in present]
         evidence.append(weight * (1 - math.prod(1 - BY_KIN * share for share in shares)))
-        unmatched += weight * (not any(shares))
+        if not any(shares):
+            unmatched += weight
     in_head, in_text = _near_each_other(head_terms), _near_each_other(body_terms[:1000])
     for pair in prompt.neighbours & (in_head | in_text):
         evidence.append(TOGETHER * max(rarity.get(stem, 0) for stem in pair) * (1 if pair in in_head else in_body))

@@ -71,7 +71,9 @@ class Index:
 
     def best_memories(self, terms: list[str], most: int, with_journals: bool = False) -> list[int]:
         """Those that hold any of the terms, best first."""
-        others = "SELECT id FROM texts WHERE kind != 'memory'" + " AND kind != 'journal'" * with_journals
+        others = "SELECT id FROM texts WHERE kind != 'memory'"
+        if with_journals:
+            others += " AND kind != 'journal'"
         query = f"SELECT rowid FROM terms(?) WHERE rowid NOT IN ({others}) ORDER BY {_BM25}, rowid LIMIT ?"
         either = " OR ".join(f'"{term}"' for term in terms)
         return [number for (number,) in self.database.execute(query, (either, most))] if terms else []
