@@ -31,11 +31,11 @@ PRESETS = {
     "policy": {"files": ["policies"], "tests": ["tests/policies"]},
     "review": {
         "files": ["memory/review", "memory/draft.py"],
-        "tests": [f"tests/memory/test_{name}.py" for name in ("review", "losses", "sources", "drafts", "history")],
+        "tests": [f"tests/memory/test_{name}.py" for name in ("staging", "holds", "losses", "sources")],
     },
     "commit": {
         "files": ["memory/store.py", "memory/history.py", "memory/commit"],
-        "tests": [f"tests/memory/test_{name}.py" for name in ("commit", "history", "review")],
+        "tests": [f"tests/memory/test_{name}.py" for name in ("store", "recovery")],
     },
 }
 PACKAGE = Path("src/dreamward")
@@ -53,13 +53,13 @@ def copy_checkout(copy: Path, files: list[Path], tests: list[str]) -> None:
     shutil.copytree(ROOT / ".dev/dreamward", copy / PACKAGE, ignore=skipped)
     for file in files:
         (copy / file).write_text(unwrapped((copy / file).read_text(encoding="utf-8")), encoding="utf-8")
+    del project["tool"]["pytest"]["ini_options"]["timeout"]
     project["tool"]["mutmut"] = {
         "source_paths": ["src"],
         "only_mutate": [str(file) for file in files],
         "also_copy": BESIDE,
         "pytest_add_cli_args_test_selection": tests,
-        # Only mutmut may time a test out, or a slow machine would count as a kill.
-        "pytest_add_cli_args": ["--timeout=0", "--tb=line", f"--basetemp={copy.parent}/tmp/pytest"],
+        "pytest_add_cli_args": ["--tb=line", "-p", "no:cacheprovider", f"--basetemp={copy.parent}/tmp/pytest"],
         "timeout_multiplier": 4.0,
         "timeout_constant": 10.0,
         "use_git_change_detection": False,
@@ -126,6 +126,7 @@ def run_mutmut(names: list[str], scratch: Path) -> None:
         "TMPDIR": str(scratch / "tmp"),
         "PYTHONPATH": str(mutated),
         "LANG": "C.UTF-8",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # Looking for them is slow, and only mutmut may time a test out.
     }
     command = [Path(sys.executable).with_name("mutmut"), "run", "--max-children", "1", *names]
     with (scratch / "mutmut.log").open("wb") as log:
