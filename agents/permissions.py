@@ -12,9 +12,11 @@ from ..policies.verdict import Denied
 from ..policies.writes import MAX_BYTES
 from ..sandbox.kernel.wall import shell_wall
 from ..sandbox.tools import TOOLS, withdrawn_tools
+from ..settings import places
 from ..settings.messages import say
 from ..settings.schema import Settings
-from .helper import Helper
+from .helper import Helper, switched_on
+from .models.choice import Request, model_name
 from .workspace import Project
 
 
@@ -33,6 +35,7 @@ def permissions(project: Project, memory: Path, helpers: Sequence[Helper]) -> di
     rules = rules_in_force(may_delete, settings.deny_programs) if with_shell else {}
     return {
         "protection": protection(settings),
+        "administrator": {"file": str(places.admin_settings()), "settings": project.loaded.fixed},
         "helpers": described,
         "reads": {"roots": list(map(str, scope.roots)), "never": [*CREDENTIALS["patterns"], *settings.deny_read]},
         "writes": {"folder": str(scope.memory), "max_bytes": MAX_BYTES, "hold_all": settings.hold_all},
@@ -51,9 +54,11 @@ def permissions(project: Project, memory: Path, helpers: Sequence[Helper]) -> di
 
 def _of_helper(helper: Helper, settings: Settings) -> dict[str, Any]:
     withdrawn = withdrawn_tools(helper.tools, helper.trigger == "dream", settings)
+    own_model = settings.get(f"{helper.name}.model") if helper in switched_on(settings) else ""
     return {
         "name": helper.name,
         "description": helper.description,
+        "model": model_name(Request(), settings, own_model),
         "tools": [tool for tool in TOOLS if tool not in withdrawn],
         "withdrawn": {tool: str(denial) for tool, denial in withdrawn.items()},
         "needs_quotes": helper.trigger == "turn",

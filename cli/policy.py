@@ -22,28 +22,29 @@ from ..sandbox.kernel.wall import host_shell
 from ..sandbox.memory_tools import MemoryTools
 from ..settings.errors import InputError
 from ..settings.messages import say
-from .base import Group, Where, command
+from .base import Where, command
+from .completion import files
+from .help import Group
 from .output import harmless, line, print_json, print_notes
 from .policy_text import as_markdown, as_text
 from .tables import print_table
 
 
 @command("show", "policy_show")
-@click.argument("helpers", nargs=-1, type=Path, metavar="[HELPER.md]...")
+@click.argument("helpers", nargs=-1, type=Path, metavar="[HELPER.md]...", shell_complete=files)
 @click.option("--format", "style", type=click.Choice(["text", "markdown", "json"]), default="text")
-@click.option("--markdown", is_flag=True)
-def show(where: Where, helpers: tuple[Path, ...], style: str, markdown: bool) -> None:
+def show(where: Where, helpers: tuple[Path, ...], style: str) -> None:
     project = where.project()
     chosen = [load_helper(file) for file in helpers] or switched_on(project.settings)
     found = permissions(project, project.locate(where.memory_dir).directory, chosen)
     if where.as_json or style == "json":
         print_json(found)
     else:
-        click.echo(harmless(as_markdown(found) if markdown or style == "markdown" else as_text(found)))
+        click.echo(harmless(as_markdown(found) if style == "markdown" else as_text(found)))
 
 
-@command("check", "policy_check")
-@click.argument("text", required=False, metavar="-- COMMAND")
+@command("check", "policy_check", examples=["policy check -- 'git log --oneline | head -5'"])
+@click.argument("text", required=False, metavar="-- COMMAND", help="shell_command")
 @click.option("--shell", type=click.Choice(["bash", "pwsh"]))
 @click.option("--batch", is_flag=True)
 def check(where: Where, text: str | None, shell: str | None, batch: bool) -> int:

@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from dreamward.agents.helper import DEFINITIONS
 from dreamward.sandbox.kernel.job import Wall
+from dreamward.settings import places
+from dreamward.settings.schema import OPTIONS
 from support.cage import Cage, needs_wall
 from support.world import token, tree, write
 
@@ -59,6 +62,22 @@ def test_show_follows_the_rules_in_force(world):
     assert "REDACTED" not in world.cli("policy", "show").out
     assert "uniq FILE:" in world.cli("policy", "show").out
     assert world.json("policy", "check", "--", "git log", code=1)["rule"] == "shell.program"
+
+
+def test_show_names_the_administrators_settings_and_where_text_goes(world):
+    shown = world.cli("policy", "show").out
+    assert ("No administrator's" in shown, shown.count("sends nothing anywhere")) == (True, 2)
+    places.admin_settings().write_text("policy.shell = false")
+    world.settings("dream.model = 'codex'")
+    found = world.json("policy", "show")
+    assert found["administrator"] == {"file": str(places.admin_settings()), "settings": {"policy.shell": False}}
+    models = {helper["name"]: helper["model"] for helper in found["helpers"]}
+    assert (models["extract"], models["dream"]) == ("embedded", "codex")
+    assert "`policy.shell = false`" in world.cli("policy", "show", "--format", "markdown").out
+
+
+def test_every_built_in_helper_has_a_setting_for_its_model():
+    assert {f"{file.stem}.model" for file in DEFINITIONS.glob("*.md")} <= set(OPTIONS)
 
 
 @needs_wall
