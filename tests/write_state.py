@@ -74,10 +74,8 @@ def use_commands(root, model):
         spool.drop(str(root / project), event | {"ending": "", "environment": {}})
 
     runs = {"extracted": extract("pnpm", "From now on always use pnpm in this repo, never npm.", "committed")}
-    runs["personal"] = cli("remember", "--scope", "personal", "回答要简短。", status="committed")["id"]
-    runs["outside"] = cli("remember", "--memory-dir", root / "notes", "The wiki is read-only.", status="committed")[
-        "id"
-    ]
+    cli("remember", "--scope", "personal", "回答要简短。", status="committed")
+    cli("remember", "--memory-dir", root / "notes", "The wiki is read-only.", status="committed")
 
     for name, said in (("deploys", "We deploy on Tuesdays."), ("freeze", "Nothing is deployed in December.")):
         model.will([call("memory_write", path=f"{name}.md", content=topic(said, name, said), quote=said)], "Done.")

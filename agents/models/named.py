@@ -27,8 +27,9 @@ def check_known(name: str) -> None:
         if not model.strip():
             raise ValueError(name)
         infer_provider_class(provider)
-    except ImportError:
-        raise InputError("model.not_installed", provider=provider) from None
+    except ImportError as error:
+        extra = re.search(r"pydantic-ai-slim\[([\w-]+)\]", str(error))  # several providers share one
+        raise InputError("model.not_installed", provider=provider, extra=extra[1] if extra else provider) from None
     except (ValueError, UserError):
         raise InputError("model.unknown", model=redact(name)) from None
 
