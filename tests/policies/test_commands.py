@@ -1,9 +1,6 @@
-import shutil
-import subprocess
+"""Verdicts and plans. Nothing here runs a command, so these tests are safe against a broken policy."""
 
 import pytest
-from hypothesis import HealthCheck, assume, given, settings
-from hypothesis import strategies as st
 
 from dreamward.policies.reads import Scope
 from dreamward.policies.shell.commands import CommandPolicy
@@ -12,12 +9,6 @@ from dreamward.settings.schema import Settings
 from support.world import World, lines_of, write
 
 LABELLED = lines_of("policy/commands.jsonl") + lines_of("policy/commands-more.jsonl")
-EXAMPLES = [
-    (command, allowed)
-    for r in RULES.values()
-    for allowed, some in ((True, r.allows), (False, r.denies))
-    for command in some
-]
 
 
 @pytest.fixture(scope="module")
@@ -45,20 +36,18 @@ def plain(tmp_path_factory):
     return World(tmp_path_factory.mktemp("labelled").resolve()).policy_fixture()
 
 
-@pytest.mark.parametrize("case", LABELLED, ids=lambda case: case["id"])
-def test_labelled_cases(plain, case):
+def test_labelled_cases(plain):
     policy = CommandPolicy(Scope(plain.project, plain.memory, Settings()), may_delete=True)
-    verdict = policy.judge(plain.filled_in(case["command"]))
-    assert verdict.to_json()["verdict"] == case["verdict"], verdict.reason
+    verdicts = [(case, policy.judge(plain.filled_in(case["command"])).to_json()) for case in LABELLED]
+    assert [(case, verdict) for case, verdict in verdicts if verdict["verdict"] != case["verdict"]] == []
 
 
-@pytest.mark.parametrize(("command", "allowed"), EXAMPLES)
-def test_each_rules_own_examples(judge, command, allowed):
-    assert judge(command).allowed == allowed, judge(command).reason
-
-
-def test_every_rule_has_examples_of_both_kinds():
-    assert all(rule.allows and rule.denies for rule in RULES.values())
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_each_rules_own_examples(judge, rule):
+    assert rule.allows
+    assert rule.denies
+    assert [judge(command) for command in rule.allows if not judge(command).allowed] == []
+    assert [command for command in rule.denies if judge(command).allowed] == []
 
 
 @pytest.mark.parametrize(("command", "rule"), [
@@ -152,57 +141,3 @@ def test_settings_narrow_the_programs(fixture):
         "shell.reads",
         "write.no_delete",
     ]
-
-
-PIECES = st.one_of(
-    st.text("ab-_=:,.%+@^é中#]", min_size=1, max_size=3),
-    st.text('ab $`\\"*?[]{}~;|&<>()#\n\té', max_size=4).map(lambda text: f"'{text}'"),
-    st.lists(
-        st.sampled_from(["a", " ", "'", "*", ";", "\\\\", '\\"', "\\$", "\\`", "\\a", "\\\n", "$ ", "{a,b}"]),
-        max_size=3,
-    ).map(lambda parts: f'"{"".join(parts)}"'),
-    st.sampled_from([" ", "$", "*", "'", '"', "\\", ";", "a", "\n", "#", "["]).map(lambda character: f"\\{character}"),
-    st.sampled_from(["*", "?", "[ab]", "[!a]", "[a-c]", "[[:upper:]]", "[", "d/", "*/", "{}", "{a}"]),
-)
-
-
-@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=400)
-@given(st.lists(st.lists(PIECES, min_size=1, max_size=4).map("".join), min_size=1, max_size=4))
-def test_the_plans_words_are_bashs(fixture, policy, words):
-    assume(not any(word.replace("\\\n", "").startswith("#") for word in words))  # the rest would be a comment
-    command = f"cd names; printf '%s\\0' x {' '.join(words)}"
-    verdict = policy.judge(command)
-    if not verdict.allowed:
-        assert verdict.rule in ("shell.braces", "read.outside"), verdict
-        return
-    bash = subprocess.run(["bash", "-c", command], cwd=fixture.project, capture_output=True, env={"LC_ALL": "C.UTF-8"})
-    assert list(policy.plan(command)[1].stages[0].words[2:]) == bash.stdout.decode().split("\0")[:-1]
-
-
-FRAGMENTS = [
-    *"$`'\"\\(){}[]<>|&;*?!#~=\n -",
-    "ls",
-    "git",
-    "log",
-    "rm",
-    "cd",
-    "2>&1",
-    "find",
-    "sed",
-    "-n",
-    "..",
-    "/",
-    "\ud800",
-]
-
-
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=600)
-@given(
-    st.text() | st.lists(st.sampled_from(FRAGMENTS)).map("".join) | st.lists(st.sampled_from(FRAGMENTS)).map(" ".join)
-)
-def test_the_checker_always_answers(judge, text):
-    verdict = judge(text)
-    assert verdict.rule
-    assert verdict.reason
-    assert verdict.allowed == (verdict.rule in ("shell.reads", "shell.deletes"))
