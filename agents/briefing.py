@@ -13,6 +13,7 @@ from ..memory.format.statements import shorten
 from ..memory.likeness.similar import nearest_files
 from ..policies.reads import Scope
 from ..policies.secrets.filter import redact
+from ..settings.progress import counted
 from ..transcripts.turn import Turn
 
 RELATED_FILES = 8
@@ -48,7 +49,7 @@ def today() -> str:
 
 
 def conversation_prompts(turns: Sequence[Turn], draft: Draft, size: int) -> Iterator[Prompt]:
-    for batch in _conversation(turns, size):
+    for batch in counted("extracting", list(_conversation(turns, size))):
         known = memories(draft, nearest_files(draft.topics(), batch.text, RELATED_FILES), RELATED_CHARACTERS)
         yield Prompt("\n\n".join([today(), known, "# The conversation", batch.text]), batch.typed)
 

@@ -1,7 +1,7 @@
 """A dream: a model merges and corrects the changed memories, group by group, and code does the rest."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..memory.draft import Draft
 from ..memory.health import format_notes, secret_notes
@@ -12,6 +12,7 @@ from ..memory.review.refusals import Refusals
 from ..memory.run import Run
 from ..memory.tidying.tidy import tidy
 from ..settings.messages import say
+from ..settings.progress import report
 from .briefing import Prompt, memory_file, today
 from .helper import built_in
 from .models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
@@ -26,11 +27,8 @@ NEIGHBOURS = 4
 CAP_SHARE = 0.8
 """No further group is begun past this share of today's cap, for a dream that runs into it loses all its work."""
 
-Progress = Callable[[int, int], None]
-"""Told how many groups are done, and of how many."""
 
-
-def dream(workspace: Workspace, request: Request, everything: bool = False, progress: Progress | None = None) -> Run:
+def dream(workspace: Workspace, request: Request, everything: bool = False) -> Run:
     """`everything` shows a model also the files that it has seen as they are."""
     memory, settings = workspace.memory, workspace.settings
     choice = choose(request, settings, settings.dream_model)
@@ -44,7 +42,7 @@ def dream(workspace: Workspace, request: Request, everything: bool = False, prog
         draft.is_correction, draft.refusals = False, Refusals(memory.ledger.turned_down())
         run.notes += [*draft.base.problems.values(), *secret_notes(draft.base.files)]
         is_model = choice.driver != EMBEDDED
-        unseen = _consolidate(workspace, choice, draft, request, everything, progress) if is_model else set()
+        unseen = _consolidate(workspace, choice, draft, request, everything) if is_model else set()
         tidy(draft)
         run.notes += format_notes(draft.files)
         if choice.driver == EMBEDDED:
@@ -56,9 +54,7 @@ def dream(workspace: Workspace, request: Request, everything: bool = False, prog
     return run
 
 
-def _consolidate(
-    workspace: Workspace, choice: Choice, draft: Draft, request: Request, everything: bool, progress: Progress | None
-) -> set[str]:
+def _consolidate(workspace: Workspace, choice: Choice, draft: Draft, request: Request, everything: bool) -> set[str]:
     """Returns the changed files that have to wait for the next dream."""
     from .drivers.thinking import think
 
@@ -71,8 +67,7 @@ def _consolidate(
 
     def affordable(spend: Spend) -> Iterator[list[str]]:
         for done, group in enumerate(groups[:MOST_GROUPS]):
-            if progress:
-                progress(done, min(len(groups), MOST_GROUPS))
+            report("dreaming", done, min(len(groups), MOST_GROUPS))
             unseen.difference_update(group)
             yield group
             if spend.today().share_of_cap(settings) > CAP_SHARE:

@@ -1,63 +1,26 @@
-"""What all commands share: help from the catalogue, and the options that say which memory is meant."""
+"""What all commands share: the options that say which memory is meant, and how to print."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import wraps
-from itertools import groupby
 from typing import Any
 
 import click
 
-from ..agents.scopes import SCOPES, holder_of, locate_scope, workspace_at
+from ..agents.scopes import SCOPES, locate_scope, workspace_at
 from ..agents.workspace import Project, Workspace
-from ..memory.external import forgetting
 from ..memory.locations.project import Location
 from ..settings.errors import InputError
-from ..settings.messages import say
+from . import completion
+from .help import Command, SharedOption
+from .progress import working
 
 Function = Callable[..., Any]
 
-
-class Command(click.Command):
-    """Its help is the catalogue's `commands.NAME`, and an option's is `flags.NAME`, unless `help` names another key."""
-
-    def summary(self) -> str:
-        return say(_key("commands", str(self.help)))
-
-    def get_short_help_str(self, limit: int = 0) -> str:
-        return self.summary().partition("\n")[0]
-
-    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        pieces = [
-            say("cli.options_piece") if piece == "[OPTIONS]" else piece for piece in self.collect_usage_pieces(ctx)
-        ]
-        formatter.write_usage(ctx.command_path, " ".join(pieces), prefix=say("cli.usage") + " ")
-        formatter.write_paragraph()
-        formatter.write_text(self.summary())
-        if isinstance(self, Group):
-            commands = [(name, c) for name, c in self.commands.items() if isinstance(c, Command) and not c.hidden]
-            for section, members in groupby(commands, lambda pair: self.sections.get(pair[0], "cli.commands")):
-                with formatter.section(say(section)):
-                    formatter.write_dl([(name.ljust(10), command.get_short_help_str()) for name, command in members])
-        options = [option for option in self.get_params(ctx) if isinstance(option, click.Option) and not option.hidden]
-        with formatter.section(say("cli.options")):
-            formatter.write_dl([_described(option, ctx) for option in options])
-
-
-class Group(Command, click.Group):
-    sections: Mapping[str, str] = {}
-    """For each command, the catalogue's key of its heading in the help."""
-
-
-def _described(option: click.Option, ctx: click.Context) -> tuple[str, str]:
-    is_key = option.help and option.help.replace(".", "_", 1).isidentifier()
-    name = option.help if is_key else max(option.opts, key=len).lstrip("-").replace("-", "_")
-    return (option.get_help_record(ctx) or ("",))[0], say(_key("flags", str(name)))
-
-
-def _key(section: str, name: str) -> str:
-    return name if "." in name else f"{section}.{name}"
+YES = click.option("-y", "--yes", is_flag=True)
+DRY_RUN = click.option("--dry-run", is_flag=True)
+COUNT = click.IntRange(1, 10**9)
 
 
 @dataclass(frozen=True)
@@ -69,9 +32,7 @@ class Where:
     """The folder of the scope if one was chosen, else --memory-dir."""
     as_json: bool
     scope: Location | None = None
-    """The personal memory or an agent's."""
-    agent: str | None = None
-    forgets: bool = False
+    """The personal memory, the vault or an agent's."""
 
     def within(self, scope: Location | None) -> "Where":
         return replace(self, memory_dir=str(scope.directory), scope=scope) if scope else self
@@ -79,47 +40,46 @@ class Where:
     def project(self) -> Project:
         return Project.at(self.folder)
 
-    @contextmanager
-    def workspace(self) -> Iterator[Workspace]:
+    def workspace(self) -> AbstractContextManager[Workspace]:
         project = self.project()
-        with (
-            workspace_at(project, self.scope or project.locate(self.memory_dir)) as workspace,
-            forgetting(workspace.memory) if self.forgets else nullcontext(),
-        ):
-            yield workspace
+        return workspace_at(project, self.scope or project.locate(self.memory_dir))
+
+    def working(self, step: str) -> AbstractContextManager[None]:
+        return working(step, self.as_json)
 
 
-def command(name: str, key: str = "") -> Callable[[Function], click.Command]:
+def where_from(options: dict[str, Any]) -> Where:
+    """Takes the shared options out of a command's parameters."""
+    folder, memory_dir = options.pop("project", "."), options.pop("memory_dir", None)
+    for option, value in (("--project", folder), ("--memory-dir", memory_dir)):
+        if value is not None and not value.strip():
+            raise InputError("location.empty_path", option=option)
+    where = Where(folder, memory_dir, options.pop("as_json", False))
+    scope, agent = options.pop("scope", None), options.pop("agent", None)
+    if scope is None and agent is None:
+        return where
+    return where.within(locate_scope(where.project(), scope, agent))
+
+
+def command(
+    name: str, help: str = "", examples: Sequence[str] = (), has_scopes: bool = True
+) -> Callable[[Function], Command]:
     """Make a command of a function that takes a `Where` first, and returns its exit code or nothing."""
 
-    def decorate(function: Function) -> click.Command:
+    def decorate(function: Function) -> Command:
         @wraps(function)
-        def call(
-            project: str, memory_dir: str | None, as_json: bool, scope: str | None, agent: str | None, **arguments: Any
-        ) -> Any:
-            for option, value in (("--project", project), ("--memory-dir", memory_dir)):
-                if value is not None and not value.strip():
-                    raise InputError("location.empty_path", option=option)
-            where = Where(project, memory_dir, as_json, agent=agent, forgets=name == "forget")
-            if scope or agent is not None:
-                return function(where.within(locate_scope(where.project(), scope, agent)), **arguments)
-            try:
-                return function(where, **arguments)
-            except InputError as error:
-                # A run's id says enough: the hint "dreamward undo ID" holds in every scope.
-                run = arguments.get("run", "") if error.key == "memory.unknown_run" else ""
-                if run and (holder := holder_of(where.project(), run)):
-                    return function(where.within(holder), **arguments)
-                raise
+        def call(**parameters: Any) -> Any:
+            where = where_from(parameters)
+            return function(where, **parameters)
 
-        made = click.command(name, cls=Command, help=key or name)(call)
-        made.params += [
-            click.Option(["--project"], default=".", metavar="DIR"),
-            click.Option(["--memory-dir"], metavar="DIR"),
-            click.Option(["--scope"], type=click.Choice(SCOPES), metavar="SCOPE"),
-            click.Option(["--agent"], metavar="NAME"),
-            click.Option(["--json", "as_json"], is_flag=True),
-        ]
+        made = click.command(name, cls=Command, help=help or name)(call)
+        made.examples = examples
+        made.params.append(SharedOption(["--project"], default=".", metavar="DIR", shell_complete=completion.folders))
+        made.params.append(SharedOption(["--memory-dir"], metavar="DIR", shell_complete=completion.folders))
+        if has_scopes:
+            made.params.append(SharedOption(["--scope"], type=click.Choice(SCOPES), metavar="SCOPE"))
+            made.params.append(SharedOption(["--agent"], metavar="NAME"))
+        made.params.append(SharedOption(["--json", "as_json"], is_flag=True))
         return made
 
     return decorate

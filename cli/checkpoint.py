@@ -9,19 +9,22 @@ from ..agents.checkpoints.filing import most_telling
 from ..agents.models.choice import Request
 from ..settings.messages import say
 from .base import Where, command
+from .completion import files
 from .helpers import model_options
-from .output import finish
+from .runs import finish
 
 
-@command("checkpoint", "checkpoints.command")
-@click.argument("transcript", type=Path)
+@command("checkpoint", examples=["checkpoint conversation.jsonl --model ollama:qwen3"])
+@click.argument("transcript", type=Path, shell_complete=files)
 @model_options
 def checkpoint(where: Where, transcript: Path, model: str | None, driver: str | None, dry_run: bool) -> int:
     """Each batch is a run. The one with the most to say is printed, and it names the others."""
-    with where.workspace() as workspace:
+    with where.working("reading"), where.workspace() as workspace:
         runs = digest_transcript(workspace, transcript, Request(model, driver, dry_run))
-        shown, vault = most_telling(runs), workspace.settings.vault
-        others = [run for run in runs if run is not shown]
-        notes = [say("checkpoints.other_run", run=run.id, status=say(f"cli.status_{run.status}")) for run in others]
-        notes += [say("checkpoints.in_vault", folder=vault)] * bool(vault and shown.changes and not where.scope)
-        return finish(shown, where.as_json, [*workspace.notes, *notes])
+    shown, notes = most_telling(runs), workspace.notes
+    for run in runs:
+        if run is not shown:
+            notes.append(say("checkpoints.other_run", run=run.id, status=say(f"cli.status_{run.status}")))
+    if workspace.settings.vault and shown.changes and not where.scope:
+        notes.append(say("checkpoints.in_vault", folder=workspace.settings.vault))
+    return finish(shown, where.as_json, notes)

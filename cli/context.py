@@ -17,12 +17,13 @@ from ..settings.errors import InputError
 from ..settings.hosts import HOSTS, NO_HOST
 from ..settings.messages import say
 from .base import Where, command
+from .completion import files
 from .output import line, print_error, print_json
 
 
-@command("context")
+@command("context", examples=["context --touch src/api.py", 'context --prompt "How do we deploy?"'])
 @click.option("--host", type=click.Choice(HOSTS))
-@click.option("--touch", metavar="FILE", multiple=True)
+@click.option("--touch", metavar="FILE", multiple=True, shell_complete=files)
 @click.option("--prompt", metavar="TEXT")
 def context(where: Where, host: str | None, touch: tuple[str, ...], prompt: str | None) -> None:
     with where.workspace() as workspace:
@@ -46,8 +47,8 @@ def context(where: Where, host: str | None, touch: tuple[str, ...], prompt: str 
         print_error(note)
 
 
-@command("trust")
-@click.argument("path", type=Path)
+@command("trust", examples=["trust ~/dotfiles/agents"], has_scopes=False)
+@click.argument("path", type=Path, shell_complete=files)
 def trust(where: Where, path: Path) -> None:
     if not os.path.exists(real := places.real(path)):
         raise InputError("recall.no_such_path", path=path)

@@ -18,25 +18,30 @@ from ..memory.locations.scopes import conversation_folder
 from ..policies.verdict import Denied
 from ..settings.errors import DreamwardError, InputError
 from ..settings.messages import say
-from .base import Function, Group, Where, command
-from .output import finish, line, print_json
+from .base import Function, Where, command
+from .completion import files
+from .help import Group
+from .helpers import model_names
+from .output import line, print_json
+from .runs import finish
 from .tables import print_table
 
-contexts = Group("contexts", help="contexts.help")
-_section = click.argument("section", type=click.Choice(SECTIONS), metavar="|".join(SECTIONS))
-_context = click.option("--context", type=click.Choice(CONTEXTS), help="contexts.flag_context")
+contexts = Group("contexts", help="contexts")
+_section = click.argument("section", type=click.Choice(SECTIONS), metavar="SECTION")
+_context = click.option("--context", type=click.Choice(CONTEXTS))
 
 
-def _of_a_conversation(name: str) -> Callable[[Function], click.Command]:
+def _of_a_conversation(name: str, *examples: str) -> Callable[[Function], click.Command]:
     def decorate(function: Function) -> click.Command:
-        option = click.option("--conversation", metavar="ID", help="contexts.flag_conversation")
-        contexts.add_command(made := command(name, f"contexts.help_{name}")(option(function)))
+        option = click.option("--conversation", metavar="ID", help="contexts_conversation")
+        made = command(name, f"contexts_{name}", examples, has_scopes=False)(option(function))
+        contexts.add_command(made)
         return made
 
     return decorate
 
 
-@command("list", "contexts.help_list")
+@command("list", "contexts_list", has_scopes=False)
 def list_(where: Where) -> None:
     listed = conversations(where.project().settings)
     rows = [
@@ -63,7 +68,7 @@ contexts.add_command(list_)
 
 @_of_a_conversation("show")
 @_context
-@click.option("--all", "both", is_flag=True, help="contexts.flag_all")
+@click.option("--all", "both", is_flag=True, help="contexts_all")
 def show(where: Where, conversation: str | None, context: str | None, both: bool) -> None:
     name = _named(where, conversation)
     found = read_contexts(where.project().settings, name)
@@ -77,19 +82,23 @@ def show(where: Where, conversation: str | None, context: str | None, both: bool
 
 @_of_a_conversation("switch")
 @click.argument("context", type=click.Choice(CONTEXTS, case_sensitive=False), metavar="chat|work")
-@click.option("--note", default="", metavar="TEXT", help="contexts.flag_note")
+@click.option("--note", default="", metavar="TEXT")
 def switch(where: Where, conversation: str | None, context: str, note: str) -> int:
     return finish(_editor(where, conversation).switch(context, note), where.as_json)
 
 
-@_of_a_conversation("set")
+@_of_a_conversation(
+    "set",
+    'contexts set requirements Style "Answer briefly."',
+    'contexts set people Ana --information "Runs the database."',
+)
 @_section
-@click.argument("words", nargs=-1, metavar="[CATEGORY|NAME] [TEXT]")
+@click.argument("words", nargs=-1, metavar="[WORDS]", help="card_words")
 @_context
-@click.option("--id", "card", default="", metavar="ID", help="contexts.flag_id")
-@click.option("--information", metavar="TEXT", help="contexts.flag_information")
-@click.option("--preference", metavar="TEXT", help="contexts.flag_preference")
-@click.option("--relationship", metavar="TEXT", help="contexts.flag_relationship")
+@click.option("--id", "card", default="", metavar="ID")
+@click.option("--information", metavar="TEXT")
+@click.option("--preference", metavar="TEXT")
+@click.option("--relationship", metavar="TEXT")
 def set_(
     where: Where,
     conversation: str | None,
@@ -99,10 +108,13 @@ def set_(
     card: str,
     **fields: str | None,
 ) -> int:
-    usage = "TEXT" if section in SINGLE else "NAME --information TEXT" if section == "people" else "CATEGORY TEXT"
     title, text = ("", words) if section in SINGLE else ("".join(words[:1]), words[1:])
     is_about_a_person = any(value is not None for value in fields.values())
-    if bool(text) if section == "people" else is_about_a_person or not text:
+    if section == "people":
+        usage, fits = "NAME --information TEXT", not text
+    else:
+        usage, fits = "TEXT" if section in SINGLE else "CATEGORY TEXT", bool(text) and not is_about_a_person
+    if not fits:
         raise InputError("contexts.wrong_words", section=section, usage=f"set {section} {usage}")
     operation = _operation("set", section, card, title, text=" ".join(text), **fields)
     return finish(_editor(where, conversation).change(operation, context), where.as_json)
@@ -130,21 +142,21 @@ def dismiss(where: Where, conversation: str | None, pending: str) -> int:
 
 
 @_of_a_conversation("inherit")
-@click.argument("source", default="", metavar="[SOURCE]")
+@click.argument("source", default="", metavar="[SOURCE]", help="other_conversation")
 def inherit(where: Where, conversation: str | None, source: str) -> int:
     editor = _editor(where, conversation)
     return finish(editor.inherit(source or latest_source(where.project(), editor.conversation)), where.as_json)
 
 
 @_of_a_conversation("maintain")
-@click.argument("transcript", type=Path, required=False, metavar="[TRANSCRIPT]")
-@click.option("--model", metavar="M")
-@click.option("--again", is_flag=True, help="contexts.flag_again")
-@click.option("--skip", is_flag=True, help="contexts.flag_skip")
+@click.argument("transcript", type=Path, required=False, shell_complete=files)
+@click.option("--model", metavar="MODEL", shell_complete=model_names)
+@click.option("--again", is_flag=True)
+@click.option("--skip", is_flag=True)
 def maintain_(
     where: Where, conversation: str | None, transcript: Path | None, model: str | None, again: bool, skip: bool
 ) -> int:
-    with where.workspace() as workspace:
+    with where.working("reading"), where.workspace() as workspace:
         if not transcript:
             transcript = log_of(conversation := _named(where, conversation))
         turns = new_turns(workspace.project, transcript, set(), with_chat=True).turns if transcript else ()

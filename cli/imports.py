@@ -14,18 +14,19 @@ from ..memory.bring import Tally
 from ..policies.secrets.filter import redact
 from ..settings.errors import InputError
 from ..settings.messages import say
-from .base import Where, command
+from .base import DRY_RUN, Where, command
+from .completion import folders
 from .output import line, print_json, print_notes
 
 
-@command("import")
+@command("import", examples=["import --dry-run", "import all", "import --from okf ~/vault"])
 @click.argument("which", type=click.Choice(["all"]), required=False, metavar="[all]")
-@click.option("--from", "named", type=(str, str), metavar="KIND PATH")
-@click.option("--dry-run", is_flag=True)
+@click.option("--from", "named", type=(str, str), metavar="KIND PATH", shell_complete=folders)
+@DRY_RUN
 def import_(where: Where, which: str | None, named: tuple[str, str] | None, dry_run: bool) -> int:
     if named and not named[1].strip():
         raise InputError("location.empty_path", option="--from")
-    with where.workspace() as workspace:
+    with where.working("copying"), where.workspace() as workspace:
         imported = import_memories(workspace, bool(which), dry_run, (named[0], Path(named[1])) if named else None)
         whole = as_one_run(workspace.memory, imported) if which or len(imported) != 1 else None
     if not where.as_json:

@@ -14,18 +14,19 @@ from ..settings.edit import check_option
 from ..settings.errors import DreamwardError, InputError
 from ..settings.messages import say
 from .asking import answer_to, confirm
-from .base import Where, command
-from .output import diff_of, line, print_json, print_notes
+from .base import DRY_RUN, YES, Where, command
+from .helpers import model_names
+from .output import diff_of, line, print_diff, print_json, print_notes
 
-_host = click.argument("host", type=click.Choice(HOSTS), metavar="|".join(HOSTS))
+_host = click.argument("host", type=click.Choice(HOSTS), metavar="HOST")
 
 
-@command("install")
+@command("install", examples=[f"install {host}" for host in HOSTS], has_scopes=False)
 @_host
-@click.option("--yes", is_flag=True)
-@click.option("--dry-run", is_flag=True)
-@click.option("--model", metavar="M", help="install_model")
-@click.option("--share/--no-share", default=None, help="share")
+@YES
+@DRY_RUN
+@click.option("--model", metavar="MODEL", help="install_model", shell_complete=model_names)
+@click.option("--share/--no-share", default=None)
 def install(where: Where, host: str, yes: bool, dry_run: bool, model: str | None, share: bool | None) -> None:
     project, installer = where.project(), INSTALLERS[host]
     plan = plan_install(host, project, share)
@@ -50,10 +51,10 @@ def install(where: Where, host: str, yes: bool, dry_run: bool, model: str | None
     _report(plan, where, dry_run, "installed")
 
 
-@command("uninstall")
+@command("uninstall", has_scopes=False)
 @_host
-@click.option("--yes", is_flag=True, hidden=True)
-@click.option("--dry-run", is_flag=True)
+@click.option("-y", "--yes", is_flag=True, hidden=True)
+@DRY_RUN
 def uninstall(where: Where, host: str, yes: bool, dry_run: bool) -> None:
     """It asks nothing, as it takes out only what `install` puts back."""
     plan = plan_uninstall(host)
@@ -90,8 +91,7 @@ def _show(plan: Plan, where: Where) -> None:
     for change in plan.changes:
         line(say(f"install.{change.op}", file=change.path), bold=True)
         if change.path.endswith((".json", ".toml", ".yml")):
-            for text in list(diff_of(change))[2:]:
-                line(f"    {text}", {"+": "green", "-": "red", "@": "cyan"}.get(text[:1]))
+            print_diff(diff_of(change)[2:], "    ")
     for key, value in plan.settings.items():
         line(say("install.set", key=key, value=value), bold=True)
 

@@ -11,20 +11,24 @@ from ..memory.run import Run
 from ..policies.secrets.filter import redact
 from ..settings.errors import InputError
 from ..settings.messages import say
-from .base import Group, Where, command
-from .output import finish, line, print_json
+from .base import Where, command
+from .help import Group
+from .output import line, print_json
+from .runs import finish
 
 if TYPE_CHECKING:
     from ..agents.journal.keeper import Keeper
 
-TEXT = click.argument("text", nargs=-1, required=True)
-LONG_TERM = click.option("--long-term", is_flag=True, help="journal.flag_long_term")
+ENTRY = click.argument("text", nargs=-1, required=True, help="entry")
+ITEM = click.argument("text", nargs=-1, required=True, help="item")
+MATCH = click.argument("text", nargs=-1, required=True, help="match")
+LONG_TERM = click.option("--long-term", is_flag=True)
 
 
-@command("add", "journal.help_add")
-@TEXT
+@command("add", "journal_add", examples=['journal add "Moved the tests to pytest."'])
+@ENTRY
 @LONG_TERM
-@click.option("--overwrite", is_flag=True, help="journal.flag_overwrite")
+@click.option("--overwrite", is_flag=True)
 def add(where: Where, text: tuple[str, ...], long_term: bool, overwrite: bool) -> int:
     with _keeper(where) as keeper:
         if overwrite and not long_term:
@@ -34,7 +38,7 @@ def add(where: Where, text: tuple[str, ...], long_term: bool, overwrite: bool) -
         return finish((keeper.remember if long_term else keeper.log)(_words(text)), where.as_json)
 
 
-@command("show", "journal.help_show")
+@command("show", "journal_show")
 @click.argument("date", required=False, metavar="[YYYY-MM-DD]")
 @LONG_TERM
 def show(where: Where, date: str | None, long_term: bool) -> None:
@@ -55,7 +59,7 @@ def show(where: Where, date: str | None, long_term: bool) -> None:
         )
 
 
-@command("list", "journal.help_list")
+@command("list", "journal_list")
 def list_days(where: Where) -> None:
     with _keeper(where) as keeper:
         from ..memory.journal.log import days_in
@@ -67,9 +71,9 @@ def list_days(where: Where) -> None:
         line("\n".join(days) or say("journal.no_logs"))
 
 
-@command("forget", "journal.help_forget")
-@TEXT
-@click.option("--date", metavar="YYYY-MM-DD", help="journal.about_date")
+@command("forget", "journal_forget")
+@MATCH
+@click.option("--date", metavar="YYYY-MM-DD")
 @LONG_TERM
 def forget(where: Where, text: tuple[str, ...], date: str | None, long_term: bool) -> int:
     with _keeper(where) as keeper:
@@ -79,14 +83,14 @@ def forget(where: Where, text: tuple[str, ...], date: str | None, long_term: boo
         return _recoverable(where, keeper.forget(" ".join(text), None if long_term else day_named(date)))
 
 
-@command("restore", "journal.help_restore")
+@command("restore", "journal_restore")
 @click.argument("recovery_id")
 def restore(where: Where, recovery_id: str) -> int:
     with _keeper(where) as keeper:
         return finish(keeper.restore(recovery_id), where.as_json)
 
 
-@command("status", "journal.journal_status")
+@command("status", "journal_status")
 def status(where: Where) -> None:
     with _keeper(where) as keeper:
         from ..agents.journal.inventory import described, inventory
@@ -98,7 +102,7 @@ def status(where: Where) -> None:
         line(f"{facts['memory_dir']}\n{described(facts)}")
 
 
-@command("list", "journal.help_item_list")
+@command("list", "scratchpad_list")
 def list_items(where: Where) -> None:
     with _keeper(where) as keeper:
         from ..memory.journal.scratchpad import items_of, scratchpad_of
@@ -110,12 +114,32 @@ def list_items(where: Where) -> None:
         line("\n".join(map(str, items)) or say("journal.empty"))
 
 
-def _scratching(action: str) -> click.Command:
-    def scratch(where: Where, text: tuple[str, ...] = ()) -> int:
-        with _keeper(where) as keeper:
-            return finish(keeper.scratch(action, " ".join(text)), where.as_json)
+@command("add", "scratchpad_add")
+@ITEM
+def add_item(where: Where, text: tuple[str, ...]) -> int:
+    return _scratch(where, "add", text)
 
-    return command(action, f"journal.help_item_{action}")(scratch if action == "clear" else TEXT(scratch))
+
+@command("done", "scratchpad_done")
+@MATCH
+def tick(where: Where, text: tuple[str, ...]) -> int:
+    return _scratch(where, "done", text)
+
+
+@command("undo", "scratchpad_undo")
+@MATCH
+def untick(where: Where, text: tuple[str, ...]) -> int:
+    return _scratch(where, "undo", text)
+
+
+@command("clear", "scratchpad_clear")
+def clear(where: Where) -> int:
+    return _scratch(where, "clear", ())
+
+
+def _scratch(where: Where, action: str, text: tuple[str, ...]) -> int:
+    with _keeper(where) as keeper:
+        return finish(keeper.scratch(action, " ".join(text)), where.as_json)
 
 
 @contextmanager
@@ -153,9 +177,9 @@ def _recoverable(where: Where, run: Run) -> int:
     return code
 
 
-journal = Group("journal", help="journal.help", commands=[add, show, list_days, forget, restore, status])
+journal = Group("journal", help="journal", commands=[add, show, list_days, forget, restore, status])
 scratchpad = Group(
     "scratchpad",
-    help="journal.help_scratchpad",
-    commands=[*map(_scratching, ("add", "done", "undo", "clear")), list_items],
+    help="scratchpad",
+    commands=[add_item, tick, untick, clear, list_items],
 )

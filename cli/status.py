@@ -1,63 +1,61 @@
-"""The commands that say how things stand, and change nothing."""
+"""`status`, which is also what `dreamward` alone shows."""
 
-from dataclasses import asdict
+import shutil
 
-import click
-
-from ..hosts.doctor import examine
+from ..agents.workspace import Workspace
 from ..hosts.installers import INSTALLERS, faults_of_installed
 from ..jobs.reports.status import Status, status_of
 from ..memory.locations.registry import Projects
 from ..policies.secrets.filter import redact
+from ..settings.errors import DreamwardError
+from ..settings.hosts import HOSTS
 from ..settings.messages import say
 from .base import Where, command
 from .output import line, print_json, print_notes
 
 
 @command("status")
-@click.option("--next", "with_next_step", is_flag=True, hidden=True)
-def status(where: Where, with_next_step: bool) -> None:
-    with where.workspace() as workspace:
+def status(where: Where) -> None:
+    with where.working("folder"), where.workspace() as workspace:
         found = status_of(workspace)
-    faults = faults_of_installed()
+    hosts, faults = [name for name in HOSTS if _is_connected(name)], faults_of_installed()
     notes = [*faults, *found.notes]
     if not found.facts["memories"] and where.memory_dir is None:
         with Projects() as projects:
             stranded = [old for old in projects.stranded() if old not in workspace.location.left_behind]
         notes += [say("location.stranded", folder=old) for old in stranded]
     if where.as_json:
-        last_failure = found.failed[-1].to_json() if found.failed else None
-        runs = {"held_runs": [run.id for run in found.held], "last_failure": last_failure}
-        spend = {"today": found.today, "last_week": found.week}
-        print_json(found.facts | runs | spend | {"notes": list(map(redact, notes))})
+        print_json(found.to_json() | {"hosts": hosts, "notes": list(map(redact, notes))})
         return
+    line(say("cli.hosts", hosts=", ".join(hosts) or say("cli.no_hosts")))
     for text, colour in found.lines():
         line(text, colour)
     print_notes(notes)
-    if with_next_step:
-        line(f"\n{say(f'cli.step_{_next_step(found, faults)}')}", bold=True)
+    if where.memory_dir is None:  # the steps are for the project's own memory
+        step = _next_step(workspace, found, hosts, faults)
+        line("\n" + say(f"cli.step_{step}", host=_likeliest_host()), bold=True)
         line(say("cli.all_commands"))
 
 
-def _next_step(found: Status, faults: list[str]) -> str:
-    if faults or found.failed:
-        return "doctor"
-    if found.held:
-        return "review"
-    if not any(installer.hook() for installer in INSTALLERS.values()):
-        return "install"
-    return "resume" if found.facts["paused"] else "ui" if found.facts["memories"] else "backfill"
+def _is_connected(host: str) -> bool:
+    try:
+        return bool(INSTALLERS[host].hook())
+    except DreamwardError:  # its settings cannot be read, which `doctor` explains
+        return False
 
 
-@command("doctor")
-def doctor(where: Where) -> int:
-    checks = []
-    for check in examine(where.folder, where.memory_dir):
-        checks.append(check)
-        if not where.as_json:
-            colour = {"ok": "green", "note": "yellow", "fault": "red"}[check.result]
-            line(f"{say(f'doctor.{check.result}')} {check.link}: {check.detail}", colour)
-    passed = all(check.result != "fault" for check in checks)
-    if where.as_json:
-        print_json({"passed": passed, "checks": [asdict(check) | {"detail": redact(check.detail)} for check in checks]})
-    return int(not passed)
+def _next_step(workspace: Workspace, found: Status, hosts: list[str], faults: list[str]) -> str:
+    steps = {
+        "bring": workspace.location.left_behind,
+        "resume": found.facts["paused"],
+        "doctor": faults or found.is_failing,
+        "review": found.held,
+        "install": not hosts,
+        "dream": found.is_untidy,
+        "ui": found.facts["memories"],
+    }
+    return next((step for step, is_due in steps.items() if is_due), "backfill")
+
+
+def _likeliest_host() -> str:
+    return next((host.name for host in HOSTS.values() if shutil.which(host.program)), next(iter(HOSTS)))

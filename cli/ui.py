@@ -11,9 +11,9 @@ from .base import Where, command
 from .output import print_json
 
 
-@command("ui", "page.command")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="page.flag_port")
-@click.option("--no-browser", is_flag=True, help="page.flag_no_browser")
+@command("ui")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N")
+@click.option("--no-browser", is_flag=True)
 def ui(where: Where, port: int, no_browser: bool) -> None:
     from ..web.server import Server
 

@@ -19,7 +19,7 @@ from ..agents.workspace import Workspace, open_workspace
 from ..jobs import spool
 from ..jobs.queue import Queue
 from ..jobs.waiting import why_undone
-from ..memory.health import index_overflow
+from ..memory.health import format_notes, index_notes, secret_notes
 from ..settings.errors import DreamwardError
 from ..settings.messages import say
 from ..transcripts.read import read_transcript
@@ -150,5 +150,7 @@ def _memory(workspace: Workspace) -> Findings:
     if folder.index in folder.problems:
         raise DreamwardError("memory.unreadable_index", problem=folder.problems[folder.index])
     yield "ok", f"{workspace.location.directory} ({workspace.location.why})"
-    notes = [*workspace.notes, *folder.problems.values(), *index_overflow(folder.files.get(folder.index, ""))]
+    notes = [*workspace.notes, *folder.problems.values(), *secret_notes(folder.files), *format_notes(folder.files)]
+    if not workspace.memory.vault_project:
+        notes += index_notes(folder)
     yield from (("note", note) for note in notes)

@@ -9,6 +9,7 @@ from ..agents.models.choice import Request
 from ..agents.scopes import workspace_at
 from ..agents.workspace import Workspace
 from ..memory.run import Run
+from ..settings.progress import listening
 from .reports.news import as_known
 
 
@@ -23,10 +24,11 @@ class Dreaming:
 
     def _dream(self, asked: Workspace) -> None:
         try:
-            with workspace_at(asked.project, asked.location) as workspace:
-                self.outcome = dream(workspace, Request(), progress=self._advance)
+            with listening(self._hear), workspace_at(asked.project, asked.location) as workspace:
+                self.outcome = dream(workspace, Request())
         except Exception as error:
             self.outcome = str(as_known(error))
 
-    def _advance(self, done: int, total: int) -> None:
-        self.done, self.total = done, total
+    def _hear(self, step: str, done: int, total: int) -> None:
+        if step == "dreaming":
+            self.done, self.total = done, total

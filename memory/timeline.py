@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..policies.secrets.filter import redact
 from ..policies.writes import kind_of
 from .format.statements import statements_of
-from .run import Run
+from .run import Change, Run
 from .state.ledger import Ledger
 
 
@@ -29,8 +29,8 @@ class Entry:
     """How many further files it changed."""
 
 
-def gist_of(ledger: Ledger, name: str, path: str) -> Gist:
-    change = ledger.change(name, path)
+def gist_of(change: Change) -> Gist:
+    path = change.path
     before, after = (dict.fromkeys(statements_of(path, redact(text or ""))) for text in (change.before, change.after))
     return Gist(path, change.op, [s for s in after if s not in before], [s for s in before if s not in after])
 
@@ -39,5 +39,5 @@ def entry_of(ledger: Ledger, time: float, name: str, only: str = "", most: int =
     """`only` is the one path of interest. Otherwise an index is shown only if nothing else changed."""
     operations = {} if only else ledger.operations(name)
     paths = [only] if only else [path for path in operations if kind_of(path) != "index"] or list(operations)
-    gists = [gist_of(ledger, name, path) for path in paths[:most]]
+    gists = [gist_of(ledger.change(name, path)) for path in paths[:most]]
     return Entry(time, ledger.record(name), gists, len(paths) - len(gists))

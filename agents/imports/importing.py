@@ -14,6 +14,7 @@ from ...memory.store import Memory
 from ...settings import places
 from ...settings.errors import InputError
 from ...settings.messages import say
+from ...settings.progress import counted
 from ...settings.schema import Settings
 from ..models.choice import memory_off
 from ..workspace import Workspace
@@ -85,7 +86,7 @@ def _others(workspace: Workspace, store: Store, dry_run: bool) -> Iterator[Impor
     if settings.share_with_claude_code and not any(settings.unshared_projects):
         raise InputError("imports.all_shared")
     shared, unshared = _slugs(settings.shared_projects, settings), _slugs(settings.unshared_projects, settings)
-    for name, source in store.projects.items():
+    for name, source in counted("copying", list(store.projects.items())):
         if name == slug_at(workspace.project.start):
             continue
         if name not in unshared and (settings.share_with_claude_code or name in shared):

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...memory import history
 from ...memory.run import Run
 from ...memory.store import Memory
+from ...settings.errors import InputError
 from ...settings.messages import say
 from .imported import Imported
 
@@ -22,19 +23,42 @@ def as_one_run(memory: Memory, imported: list[Imported]) -> Run:
     return whole
 
 
+def get(memory: Memory, name: str) -> Run:
+    """Any run, by what the ledger takes or by the id of an import into several folders."""
+    if not (parts := _parts(memory, name)):
+        return memory.ledger.get(name)
+    undoers = [run.undone_by for _, run in parts]
+    undone_by = undoers[-1] if all(undoers) else ""
+    return replace(_joined("import", parts), id=name, started=parts[0][1].started, undone_by=undone_by)
+
+
+def has_run(memory: Memory, name: str) -> bool:
+    try:
+        return bool(get(memory, name))
+    except InputError:
+        return False
+
+
 def undo(memory: Memory, name: str) -> Run:
     """Any run. Of an import into several folders, each part that is still in force."""
-    if not (parts := sorted(memory.ledger.handled(_cursor(name)))):
+    if not (parts := _parts(memory, name)):
         return history.undo(memory, name)
-    runs, pairs = list[tuple[Path, Run]](), list(map(json.loads, parts))
-    for folder, part in pairs:
+    in_force = [(folder, run) for folder, run in parts if not run.undone_by]
+    undos = []
+    for folder, run in in_force or parts[-1:]:  # with none in force, the last one says that it is undone
+        with Memory(folder) as other:
+            undos.append((folder, history.undo(other, run.id)))
+    whole = _joined("undo", undos)
+    reason = whole.reason if whole.status == "failed" else say("memory.undid", run=name)
+    return replace(whole, undoes=name, reason=reason)
+
+
+def _parts(memory: Memory, name: str) -> list[tuple[Path, Run]]:
+    parts = []
+    for folder, part in map(json.loads, sorted(memory.ledger.handled(_cursor(name)))):
         with Memory(Path(folder)) as other:
-            if not other.ledger.get(part).undone_by or (not runs and part == pairs[-1][1]):  # which says so
-                runs.append((other.folder, history.undo(other, part)))
-    whole = _joined("undo", runs)
-    return replace(
-        whole, undoes=name, reason=whole.reason if whole.status == "failed" else say("memory.undid", run=name)
-    )
+            parts.append((other.folder, other.ledger.get(part)))
+    return parts
 
 
 def _joined(helper: str, runs: list[tuple[Path, Run]]) -> Run:

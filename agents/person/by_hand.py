@@ -1,11 +1,13 @@
 """What the person saves or removes by their own command. That command is the approval, so nothing is held."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
 from ...memory.bring import bring
 from ...memory.draft import Draft
+from ...memory.external import forgetting
 from ...memory.forgetting.forget import forget_text, is_named_for, without
 from ...memory.forgetting.matching import containing
 from ...memory.forgetting.purge import purge
@@ -76,7 +78,7 @@ def forget(memory: Memory, target: str, purging: bool = False, dry_run: bool = F
             for path, text in files.items()
         )
 
-    with memory.locked():
+    with forgetting(memory), memory.locked():
         if purging and not is_there() and not purge(memory, paths, matches, dry_run=True):
             purge(memory, paths, matches, dry_run)  # the search index may still hold what was deleted by hand
             raise InputError("person.nothing_to_purge")
@@ -88,6 +90,15 @@ def forget(memory: Memory, target: str, purging: bool = False, dry_run: bool = F
             count = purge(memory, paths | deleted, matches, dry_run=dry_run)
             run.reason = say("person.would_purge" if dry_run else "person.purged", count=count)
     return run
+
+
+def would_forget(memory: Memory, text: str) -> Draft:
+    """What forgetting this text would change. Unlike a dry run, it leaves nothing in the history."""
+    draft = memory.draft(Run("forget", by_person=True))
+    if text.strip() and not text.lower().endswith(".md"):
+        with suppress(Denied):  # `forget` records and explains it
+            forget_text(draft, containing(text), False)
+    return draft
 
 
 def bring_along(workspace: Workspace, source: Path | None, dry_run: bool = False) -> Run:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from ...agents.extraction.extract import CURSOR
@@ -9,7 +10,7 @@ from ...agents.models.choice import Request, model_name, paused, writing_off
 from ...agents.models.spend import Spend, Spent
 from ...agents.permissions import protection
 from ...agents.workspace import Workspace
-from ...memory.health import format_notes, index_overflow, secret_notes
+from ...memory.health import format_notes, index_notes, secret_notes
 from ...memory.history import expire_suggestions
 from ...memory.review.holds import WINDOW
 from ...memory.run import Run
@@ -31,6 +32,14 @@ class Status:
     held: list[Run]
     failed: list[Run]
     notes: list[str]
+    is_failing: bool
+    """Whether a helper's latest work failed, as opposed to a failure that is over."""
+    is_untidy: bool
+
+    def to_json(self) -> dict[str, Any]:
+        last_failure = self.failed[-1].to_json() if self.failed else None
+        runs = {"held_runs": [run.id for run in self.held], "last_failure": last_failure}
+        return self.facts | runs | {"today": self.today, "last_week": self.week}
 
     def lines(self) -> list[tuple[str, str | None]]:
         """Each with its colour. The notes are not among them."""
@@ -38,15 +47,18 @@ class Status:
         today = say("jobs.today", **self.today) + price
         lines: list[tuple[str, str | None]] = [(say("cli.status", **self.facts, **self.week, today=today), None)]
         lines += [(f"  {headline(run)}", "yellow") for run in self.held[:10]]
-        lines += [(say("cli.go_review"), None)] * bool(self.held)
-        return lines + [(f"  {headline(run)}", "red") for run in self.failed[-3:]]
+        if self.held:
+            lines.append((say("cli.go_review"), None))
+        if self.failed:
+            lines.append((say("cli.failures"), None))
+        return lines + [(f"  {text}", "red") for text in _failures(self.failed)]
 
 
 def status_of(workspace: Workspace, conversation: str = "") -> Status:
     memory, settings, root = workspace.memory, workspace.settings, workspace.project.root
     expire_suggestions(memory, settings.suggestion_days)
     folder = memory.snapshot()
-    held, lately = memory.ledger.with_status("held"), memory.ledger.since(time.time() - WINDOW)
+    held, lately = memory.ledger.records("held", 0), memory.ledger.since(time.time() - WINDOW)
     failed = [run for run in lately if run.status == "failed"]
     failed += [run for _, run in failed_elsewhere(workspace, time.time() - WINDOW)]
     with Queue() as queue, Spend() as spend:
@@ -55,8 +67,8 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
     notes = [writing_off(settings), paused(root, conversation), *workspace.notes, *stuck, *unseen(workspace)]
     notes += [why_undone(job) for job in jobs if job.state in ("capped", "failed")]
     notes += [batch.notice for batch in aside]
-    notes += [*index_overflow(folder.files.get(folder.index, "")), *secret_notes(folder.files)]
-    notes += [*folder.problems.values(), *format_notes(folder)]
+    untidy = [] if memory.vault_project else index_notes(folder)  # a vault's own tools keep its index
+    notes += [*secret_notes(folder.files), *untidy, *folder.problems.values(), *format_notes(folder.files)]
     facts = {
         "memory_dir": str(workspace.location.directory),
         "why": workspace.location.why,
@@ -70,7 +82,27 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
         "model": _models(settings),
         "protection": protection(settings),
     }
-    return Status(facts, _week(lately), _today(spent, settings), held, failed, list(filter(None, notes)))
+    is_failing = bool(aside) or any(job.state == "failed" for job in jobs) or _is_failing(lately)
+    notes = list(filter(None, notes))
+    return Status(facts, _week(lately), _today(spent, settings), held, failed, notes, is_failing, bool(untidy))
+
+
+def _failures(failed: list[Run]) -> list[str]:
+    """The last three causes, each with its latest run."""
+    by_reason: dict[str, list[Run]] = {}
+    for run in sorted(failed, key=lambda run: -run.started):
+        by_reason.setdefault(run.reason, []).append(run)
+    lines = []
+    for runs in list(by_reason.values())[:3]:
+        repeats = f" (×{len(runs)})" if len(runs) > 1 else ""
+        lines.append(f"{datetime.fromtimestamp(runs[0].started):%m-%d %H:%M}{repeats} {headline(runs[0])}")
+    return lines
+
+
+def _is_failing(lately: list[Run]) -> bool:
+    """An interrupt leaves nothing to repair."""
+    latest = {run.helper: run for run in lately if run.status != "skipped" and not run.by_person}
+    return any(run.status == "failed" and run.cause != "memory.interrupted" for run in latest.values())
 
 
 def _models(settings: Settings) -> str:

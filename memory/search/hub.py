@@ -3,14 +3,18 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from huggingface_hub import constants
 
 from ...settings.errors import DreamwardError
+from ...settings.progress import report
+
+MEGABYTE = 10**6
 
 
 def files_of(model: str, *names: str) -> list[str]:
-    """Where the files lie in the hub's cache. Only a missing one is downloaded, with a progress bar."""
+    """Where the files lie in the hub's cache. Only a missing one is downloaded."""
     return [_cached(model, name) or _download(model, name, names) for name in names]
 
 
@@ -40,10 +44,22 @@ def _cached(model: str, name: str) -> str | None:
 
 def _download(model: str, name: str, names: tuple[str, ...]) -> str:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub.utils import tqdm
 
+    class Reporting(tqdm):
+        """In place of the hub's own bar, which would also be drawn beside --json."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": True})
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            report("downloading", int(self.n // MEGABYTE), int((self.total or 0) // MEGABYTE))
+
+    report("downloading")
     try:
         get_hf_file_metadata(hf_hub_url(model, name), token=False)  # fails at once, where a download retries for long
-        return hf_hub_download(model, name, token=False)
+        return hf_hub_download(model, name, token=False, tqdm_class=Reporting)
     except Exception as error:  # its HTTP client, and so the errors, differ between releases
         cause = _brief(error.__cause__ or error)
         raise DreamwardError("search.no_model", model=model, files=" ".join(names), cause=cause) from None

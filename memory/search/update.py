@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
+from ...settings.progress import counted
 from . import cache, reading
 from .lexicon import copy_into
 from .listing import FINE_TICK, Stamp, fingerprint, is_settled
@@ -40,7 +41,7 @@ def update(
 
     def read(paths: list[str]) -> Iterator[Read]:
         deadline = time.monotonic() + (math.inf if seconds is None else seconds)
-        for count, path in enumerate(paths, 1):
+        for count, path in enumerate(counted("indexing", paths), 1):
             settled, text = is_settled(files[path]), reading.text_of(folder, path)
             digest = hashlib.sha256(text.encode()).hexdigest()[:20]
             parts = None if digests.get(names[path]) == digest else reading.parts(path, text)

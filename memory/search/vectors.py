@@ -1,13 +1,12 @@
 """The vectors of a folder's passages. Each file is embedded once for each model, and again when it changes."""
 
 import sqlite3
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 
 import numpy as np
 
-from ...settings.messages import say
+from ...settings.progress import report
 from . import cache, models
 from .bert import Floats
 from .index import Index
@@ -59,20 +58,12 @@ def _stored(index: Index, state: str | None, model: str, digests: dict[int, str]
 
 
 def _embedded(index: Index, model: str, numbers: list[int]) -> Iterator[dict[str, bytes]]:
-    for start in _with_progress(range(0, len(numbers), BATCH)):
+    for start in range(0, len(numbers), BATCH):
+        report("embedding", start, len(numbers))
         entries = filter(None, map(index.entry, numbers[start : start + BATCH]))
         pieces = {entry.digest: passages(entry) for entry in entries}
         rows = _rows(model, [text for texts in pieces.values() for text in texts])
         yield {digest: b"".join(next(rows).tobytes() for _ in texts) for digest, texts in pieces.items()}
-
-
-def _with_progress(steps: range) -> Iterable[int]:
-    if len(steps) < 2 or not sys.stderr.isatty():
-        return steps
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(steps, say("search.embedding"), console=Console(stderr=True), transient=True)
 
 
 def _rows(model: str, texts: list[str]) -> Iterator[Floats]:

@@ -74,8 +74,12 @@ class Ledger(Database):
         return self._select("phase != 'thinking' ORDER BY seq DESC LIMIT ?", limit)
 
     def since(self, time: float) -> list[Run]:
-        """The runs that bear on health: all but the person's commands that were turned down to their face."""
-        runs = self._select("phase != 'thinking' AND settled >= ? ORDER BY seq", time)
+        """The runs that bear on health: all but the person's commands that were turned down to their face.
+
+        Each is as `record` gives it.
+        """
+        query = "SELECT record FROM runs WHERE phase != 'thinking' AND settled >= ? ORDER BY seq"
+        runs = [self._decoded(Run, record) for (record,) in self._database.execute(query, (time,)).fetchall()]
         return [run for run in runs if run.cause not in _TURNED_DOWN]
 
     def with_status(self, status: str, since: float = 0) -> list[Run]:

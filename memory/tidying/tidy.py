@@ -1,6 +1,5 @@
 """The part of a dream that needs no judgement. It loses no statement, and a second pass changes nothing."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,19 +7,18 @@ from pathlib import PurePosixPath
 
 from ...policies.secrets.filter import MARKER, redact
 from ...policies.verdict import Denied
-from ...policies.writes import kind_of
-from ...settings.environment import is_spelt_in_utf8
 from ...settings.messages import say
 from ..draft import Draft
 from ..format.index import Indexes, entry_for, hook_in
 from ..format.labels import entry_has_fact
-from ..format.lines import bare_lines
-from ..format.links import entry_of, is_sole_entry, link_to, same_name
+from ..format.links import is_sole_entry, link_to, same_name
 from ..format.statements import identity, summary
 from ..format.topic import parse, set_field
+from ..health import is_unclosed
 from .duplicates import merged
 from .redirect import redirected
 from .spill import spill
+from .strays import is_dangling, unlisted
 
 RIVALS = 10
 """A file is compared with so many others that have its body."""
@@ -85,7 +83,9 @@ def _drop_duplicates(draft: Draft) -> None:
 def _describe(draft: Draft) -> None:
     for path, text in draft.topics().items():
         topic = parse(text)
-        if not topic.get("description") and not topic.pinned and (hook := summary(parse(redact(text)).body)):
+        if topic.get("description") or topic.pinned or is_unclosed(text):  # a second head would bury the first
+            continue
+        if hook := summary(parse(redact(text)).body):
             new = set_field(text, "description", MARKER.sub("…", hook).partition("[REDACTED")[0])
             with _all_or_nothing(draft):
                 draft.write(path, new if topic.head is not None else set_field(new, "name", PurePosixPath(path).stem))
@@ -98,9 +98,7 @@ def _repair_dangling(draft: Draft, indexes: Indexes) -> None:
         by_name[same_name(PurePosixPath(path).name)].append(path)
     linked, dead = {link.path for _, _, link in indexes.links()}, set()
     for file, number, link in reversed(indexes.links()):
-        on_disk = not is_spelt_in_utf8(link.path) or os.path.lexists(draft.base.folder / link.path.replace("\0", ""))
-        is_unknown = any(link.path.startswith(f"{unread}/") for unread in draft.base.problems)
-        if link.path in draft.files or on_disk or is_unknown or not link.path.lower().endswith(".md"):
+        if not is_dangling(link.path, draft.files, draft.base):
             continue
         moved = [path for path in by_name[same_name(PurePosixPath(link.path).name)] if path not in linked]
         if len(moved) == 1:
@@ -128,11 +126,4 @@ def _merge_entries(_: Draft, indexes: Indexes) -> None:
 
 
 def _list_unlisted(draft: Draft, indexes: Indexes) -> None:
-    """A topic file that is mostly entries is an index of the person's own, and what it lists is listed."""
-    listed = indexes.listed()
-    for path, text in draft.topics().items():
-        lines = [line for line in bare_lines(parse(text).body) if line.strip()] if text.count("](") > 2 else []
-        if (entries := [entry for line in lines if (entry := entry_of(line, path))]) and len(entries) * 2 > len(lines):
-            listed |= {same_name(entry.path) for entry in entries}
-    unlisted = [p for p in draft.files if kind_of(p) != "journal" and p != indexes.main and same_name(p) not in listed]
-    indexes.lines[indexes.main] += [entry_for(path, draft.files[path]) for path in unlisted]
+    indexes.lines[indexes.main] += [entry_for(path, draft.files[path]) for path in unlisted(draft.files, indexes)]

@@ -13,7 +13,7 @@ from support.world import PROGRAM, run_cli
 
 
 def test_the_help_leads_with_five_commands():
-    first = run_cli("--help").out.split("\n\n")[2]
+    first = run_cli("--help").out.split("\n\n")[3]
     assert re.findall(r"(?m)^  (\w+) ", first) == ["install", "status", "ui", "review", "undo"]
 
 

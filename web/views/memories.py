@@ -3,7 +3,6 @@
 from ...agents.person import by_hand, editing
 from ...memory import history
 from ...memory.browse import card_of, linked, ranked
-from ...memory.external import forgetting
 from ...memory.folder import Snapshot
 from ...memory.format.topic import TYPES
 from ...memory.masks import masked, version_of
@@ -72,8 +71,7 @@ def pin(visit: Visit) -> None:
 
 def forget(visit: Visit) -> str:
     path = _file(visit)[1]
-    with forgetting(visit.scope.memory):
-        visit.tell_of(by_hand.forget(visit.scope.memory, path), say("page.forgotten", path=path))
+    visit.tell_of(by_hand.forget(visit.scope.memory, path), say("page.forgotten", path=path))
     return visit.link("memories")
 
 
