@@ -1,7 +1,11 @@
 """`context`: exactly what a conversation is given."""
 
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -13,7 +17,7 @@ from ..policies.secrets.filter import redact
 from ..settings import places
 from ..settings.edit import add_to_option
 from ..settings.environment import is_disabled
-from ..settings.errors import InputError
+from ..settings.errors import DreamwardError, InputError
 from ..settings.hosts import HOSTS, NO_HOST
 from ..settings.messages import say
 from .base import Where, command
@@ -26,6 +30,23 @@ from .output import line, print_error, print_json
 @click.option("--touch", metavar="FILE", multiple=True, shell_complete=files)
 @click.option("--prompt", metavar="TEXT")
 def context(where: Where, host: str | None, touch: tuple[str, ...], prompt: str | None) -> None:
+    try:
+        text, notes = _given(where, host, touch, prompt)
+    except DreamwardError as error:
+        if error.key not in ("memory.unwritable_state", "faults.state_unwritable"):
+            raise
+        with _scratch_state():
+            text, notes = _given(where, host, touch, prompt)
+    if where.as_json:
+        print_json({"context": text, "notes": list(map(redact, notes))})
+        return
+    if text:
+        click.echo(text)
+    for note in notes:
+        print_error(note)
+
+
+def _given(where: Where, host: str | None, touch: tuple[str, ...], prompt: str | None) -> tuple[str, list[str]]:
     with where.workspace() as workspace:
         session = Session(workspace, HOSTS[host] if host else NO_HOST)
         room = session.host.most_bytes
@@ -37,14 +58,17 @@ def context(where: Where, host: str | None, touch: tuple[str, ...], prompt: str 
             texts = [session.touch(files, room)]
         if prompt and (outlook := outlook_of(workspace))["recall"] and not paused(workspace.project.root):
             texts.append(recall(outlook, str(workspace.project.start), prompt, set(), room))
-    text = "" if is_disabled() else "\n\n".join(filter(None, texts))
-    if where.as_json:
-        print_json({"context": text, "notes": list(map(redact, session.notes))})
-        return
-    if text:
-        click.echo(text)
-    for note in session.notes:
-        print_error(note)
+    return "" if is_disabled() else "\n\n".join(filter(None, texts)), session.notes
+
+
+@contextmanager
+def _scratch_state() -> Iterator[None]:
+    """For a home that is read-only, as in a host's sandbox. Pauses and known projects still count."""
+    with TemporaryDirectory() as scratch, places.standing_in(Path(scratch)):
+        state = places.private_folder("state")
+        for file in (places.home() / "state").glob("*.db"):
+            shutil.copyfile(file, state / file.name)
+        yield
 
 
 @command("trust", examples=["trust ~/dotfiles/agents"], has_scopes=False)

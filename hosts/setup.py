@@ -51,7 +51,7 @@ def plan_install(host: str, project: Project, share: bool | None) -> Plan:
     hook, installer = find_hook(), INSTALLERS[host]
     plan = Plan(host, hook)
     has_chosen = any(key in project.loaded.origins for key in (SHARE, "memory.shared_projects", "memory.directory"))
-    if share is None and host == "claude-code" and not has_chosen:
+    if share is None and installer.host.shares_memory and not has_chosen:
         share = True
     if share is not None and (share != project.settings.share_with_claude_code or SHARE not in project.loaded.origins):
         plan.settings[SHARE] = str(share).lower()

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from ..policies.secrets.filter import redact
 from ..settings import places
-from ..settings.errors import CappedError, DreamwardError
+from ..settings.errors import CappedError, DreamwardError, ProviderError
 from ..settings.messages import say
 from .commit.base import check_heirs, rebased
 from .commit.intent import Intent
@@ -172,12 +172,14 @@ class Memory:
             try:
                 yield run
             except DreamwardError as error:
-                run.cause, run.retry_after = error.key, error.retry_after
+                run.cause = error.key
+                run.retry_after = error.retry_after if isinstance(error, ProviderError) else 0
                 if (run.id, "applying") in self.ledger.unfinished():  # it is left for the next command to revert
                     raise
                 self.settle(run, "skipped" if isinstance(error, CappedError) else "failed", str(error))
             except BaseException as error:
                 if (run.id, "thinking") in self.ledger.unfinished():
+                    run.cause = "cli.interrupted" if isinstance(error, KeyboardInterrupt) else run.cause
                     self.settle(run, "failed", say("memory.interrupted", cause=type(error).__name__))
                 raise
 

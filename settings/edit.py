@@ -43,6 +43,10 @@ def check_option(key: str, text: str) -> object:
     """The value that the text stands for, if the user may set it."""
     entry = option(key, "config set")
     value = accept(key, _typed(entry, text), "config set")
+    if entry.is_path and key != "instructions.trusted":  # only that one may name files
+        for path in value if isinstance(value, tuple) else (value,):
+            if os.path.isfile(os.path.expanduser(path)):
+                raise InputError("settings.not_a_folder", key=key, path=path)
     fixed = read_layer(places.admin_settings())
     if key in fixed:
         widens = value != fixed[key] if entry.narrow is None else entry.narrow(value, fixed[key]) != value
@@ -91,6 +95,6 @@ def _store(key: str, value: object) -> bool:
         old, saved = file.read_bytes() if file.exists() else b"", tomlkit.dumps(document).encode()
         saved = saved.replace(b"\n", b"\r\n") if b"\r\n" in old else saved
         with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as new:
-            new.write(BOM_UTF8 * old.startswith(BOM_UTF8) + saved)
+            new.write(BOM_UTF8 + saved if old.startswith(BOM_UTF8) else saved)
         os.replace(new.name, file)
     return existed

@@ -13,6 +13,7 @@ from .hosts import HOSTS, Host
 REPOSITORY_SETTINGS = ".dreamward.toml"
 
 _apart: ContextVar[tuple[Path, Path] | None] = ContextVar("apart", default=None)
+_stand_in: ContextVar[Path | None] = ContextVar("stand_in", default=None)
 
 
 def home() -> Path:
@@ -77,9 +78,19 @@ def real(path: str | Path) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))
 
 
+@contextmanager
+def standing_in(folder: Path) -> Iterator[None]:
+    """Keep state in `folder`, for a command that only looks at a home which it cannot write."""
+    token = _stand_in.set(folder)
+    try:
+        yield
+    finally:
+        _stand_in.reset(token)
+
+
 def private_folder(*parts: str) -> Path:
     """Make a folder under `home()` that only its owner can enter."""
-    folder = home()
+    folder = _stand_in.get() or home()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for part in parts:
         folder /= part

@@ -100,9 +100,9 @@ def _failures(failed: list[Run]) -> list[str]:
 
 
 def _is_failing(lately: list[Run]) -> bool:
-    """An interrupt leaves nothing to repair."""
+    """Ctrl-C leaves nothing to repair."""
     latest = {run.helper: run for run in lately if run.status != "skipped" and not run.by_person}
-    return any(run.status == "failed" and run.cause != "memory.interrupted" for run in latest.values())
+    return any(run.status == "failed" and run.cause != "cli.interrupted" for run in latest.values())
 
 
 def _models(settings: Settings) -> str:

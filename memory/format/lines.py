@@ -38,11 +38,24 @@ def conform(old: str, new: str) -> str:
     for line in reversed(split_lines(old)):  # equal lines may end differently, so each is used once, in order
         if line.endswith(("\n", usual)):
             saved.setdefault(bare(line), []).append(line.removeprefix(BOM))
-    lines = [
-        (saved.get(bare(line)) or [bare(line) + usual]).pop() if line.endswith("\n") else line
-        for line in split_lines(plain(new))
-    ]
+    lines = split_lines(plain(new))
+    endings = _endings_of_edited(old, lines)
+    for number, line in enumerate(lines):
+        if line.endswith("\n"):
+            lines[number] = (saved.get(bare(line)) or [bare(line) + endings.get(number, usual)]).pop()
     return old if plain(new) == plain(old) else (BOM if old.startswith(BOM) else "") + "".join(lines)
+
+
+def _endings_of_edited(old: str, new: list[str]) -> dict[int, str]:
+    """In a file of mixed endings, for each new line that takes an old one's place: how that one ended."""
+    if not 0 < old.count("\r\n") < old.count("\n"):
+        return {}
+    lines, endings = split_lines(old), {}
+    for tag, start, end, new_start, new_end in _compared(bare_lines(old), list(map(bare, new))).get_opcodes():
+        for number, line in zip(range(new_start, new_end), lines[start:end], strict=False):
+            if tag == "replace" and line.endswith("\n"):
+                endings[number] = "\r\n" if line.endswith("\r\n") else "\n"
+    return endings
 
 
 def join_like(old: str, lines: list[str]) -> str:

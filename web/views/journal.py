@@ -46,9 +46,9 @@ def _log(visit: Visit) -> dict[str, Any]:
 
 def _talk(visit: Visit) -> dict[str, Any]:
     known, name = conversations(visit.workspace.settings), visit["conversation"].strip()
-    with suppress(InputError):
+    with suppress(InputError):  # this project has none, and another project's is opened only by choice
         name = name or latest_conversation(visit.workspace.project)
-    contexts = read_contexts(visit.workspace.settings, name := name or next((one.conversation for one in known), ""))
+    contexts = read_contexts(visit.workspace.settings, name)
     facts = {"name": name, "key": key_of(conversation_folder(name)), "known": known, "contexts": contexts}
     return facts | {"shown": contexts.to_json(*CONTEXTS), "sections": SECTIONS, "single": SINGLE}
 

@@ -5,6 +5,7 @@ from ...memory import history
 from ...memory.browse import card_of, linked, ranked
 from ...memory.folder import Snapshot
 from ...memory.format.topic import TYPES
+from ...memory.health import index_notes
 from ...memory.masks import masked, version_of
 from ...memory.timeline import entry_of
 from ...settings.errors import InputError
@@ -26,6 +27,10 @@ def memories(visit: Visit) -> Page:
     paging = visit.paging(CARDS, len(found))
     cards = [(key, card_of(folders[key], path)) for _, key, path in sorted(found)[paging.part]]
     problems = [problem for folder in folders.values() for problem in folder.problems.values()]
+    if not (visit["q"] or visit["type"] or paging.number > 1):  # a search should not wait for this
+        problems += [
+            note for key in folders if not scopes[key].memory.vault_project for note in index_notes(folders[key])
+        ]
     return Page("memories", {"cards": cards, "paging": paging, "types": TYPES, "problems": problems})
 
 

@@ -2,6 +2,7 @@
 
 import time
 
+from ...agents.imports import whole
 from ...jobs.dreaming import Dreaming
 from ...jobs.reports.overview import daily_spend, entries, moments
 from ...memory import history
@@ -29,7 +30,7 @@ def activity(visit: Visit) -> Page:
 
 
 def run(visit: Visit) -> Page:
-    found = visit.scope.memory.ledger.get(visit.query.get("run", ""))
+    found = whole.get(visit.scope.memory, visit.query.get("run", ""))
     return Page("run", {"run": found, "paging": visit.paging(CHANGES, len(found.changes))})
 
 
@@ -53,7 +54,7 @@ def reject(visit: Visit) -> None:
 
 
 def undo(visit: Visit) -> str:
-    visit.tell_of(history.undo(visit.scope.memory, visit["run"]), say("page.undone"))
+    visit.tell_of(whole.undo(visit.scope.memory, visit["run"]), say("page.undone"))
     is_gone = visit.view == "memory" and not linked(visit.scope.memory.snapshot(), visit["path"])
     return visit.link("memories") if is_gone else visit.here()
 
