@@ -19,4 +19,5 @@ def sync(
         return blocking(method(owner, *arguments, **named))
 
     twin.__name__, twin.__qualname__ = f"{method.__name__}_sync", f"{method.__qualname__}_sync"
+    twin.__doc__ = f"As `{method.__name__}`, but it blocks."
     return twin

@@ -1,15 +1,19 @@
 """A web service with a memory for each user. It needs no key: python examples/service.py
 
-That calls the service in this process. To serve it, give `build(folder)` to uvicorn.
+That serves it on a free port of this machine, and calls it. To serve it for good, give `build(folder)` to uvicorn.
 """
 
 import asyncio
+import json
+import socket
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from http.client import HTTPConnection
+from typing import Any
 
-import httpx2
+import uvicorn
 from pydantic_ai import Agent, ModelMessage, ModelResponse, TextPart, UserPromptPart
 from pydantic_ai.models.function import AgentInfo, FunctionModel
 from starlette.applications import Starlette
@@ -35,51 +39,82 @@ def stand_in(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
 def build(folder: str) -> Starlette:
     # To move to Temporal, change only this line: dreamward.Memories(dreamward.Fleet(address))
     memories = dreamward.Memories(folder, model="embedded", settings={"limits.daily_requests": 50})
-    remember = dreamward.Remember(memories, user=lambda ctx: ctx.deps.user)
+    remember = dreamward.Remember[Session](memories, user=lambda ctx: ctx.deps.user)
     agent = Agent(FunctionModel(stand_in), deps_type=Session, capabilities=[remember])
 
     def user_of(request: Request) -> str:
         return request.headers["x-user"]  # a real service takes this from its own sign-in
 
     async def chat(request: Request) -> Response:
-        result = await agent.run((await request.json())["text"], deps=Session(user_of(request)))
+        result = await agent.run(await request.json(), deps=Session(user_of(request)))
         return JSONResponse(result.output)
+
+    async def show(request: Request) -> Response:
+        topics = await memories.of(user_of(request)).topics()
+        return JSONResponse({topic.path: topic.body for topic in topics})
+
+    async def edit(request: Request) -> Response:
+        run = await memories.of(user_of(request)).edit(request.path_params["path"], await request.json())
+        return JSONResponse(run.reason or run.status, 409 if run.status == "failed" else 200)
 
     async def export(request: Request) -> Response:
         return JSONResponse(await memories.of(user_of(request)).export())
 
     async def erase(request: Request) -> Response:
         await memories.of(user_of(request)).erase()
-        return Response(status_code=204)
+        return JSONResponse("erased")
+
+    async def bad_input(request: Request, error: Exception) -> Response:
+        return JSONResponse(str(error), 400)
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         yield
-        await memories.drain(10)  # what is left stays queued for the next start
+        await memories.drain(seconds=10)  # what is left stays queued for the next start
 
-    routes = [Route("/chat", chat, methods=["POST"]), Route("/me", export), Route("/me", erase, methods=["DELETE"])]
-    app = Starlette(routes=routes, lifespan=lifespan)
+    routes = [
+        Route("/chat", chat, methods=["POST"]),
+        Route("/memories", show),
+        Route("/memories/{path:path}", edit, methods=["PUT"]),
+        Route("/me", export),
+        Route("/me", erase, methods=["DELETE"]),
+    ]
+    app = Starlette(routes=routes, lifespan=lifespan, exception_handlers={dreamward.InputError: bad_input})
     app.state.memories = memories
     return app
 
 
+def visit(port: int, memories: dreamward.Memories) -> None:
+    def ask(user: str, method: str, path: str, text: str = "") -> Any:
+        connection = HTTPConnection("127.0.0.1", port)
+        connection.request(method, path, json.dumps(text), {"x-user": user, "connection": "close"})
+        with connection.getresponse() as response:
+            return json.load(response)
+
+    ask("user-1", "POST", "/chat", "From now on, always book me an aisle seat.")
+    ask("user-2", "POST", "/chat", "From now on, always book me a window seat.")
+    memories.drain_sync()  # only because the next conversations begin at once
+    for user in ("user-1", "user-2"):
+        print(f"{user}:", ask(user, "POST", "/chat", "Book a seat to Lisbon."))
+
+    (path,) = ask("user-1", "GET", "/memories")
+    ask("user-1", "PUT", f"/memories/{path}", "Book me a seat in the front row.")
+    print("after edit:", ask("user-1", "POST", "/chat", "Book a seat to Lisbon."))
+    print("export:", sorted(ask("user-1", "GET", "/me")["memories"]))
+    ask("user-1", "DELETE", "/me")
+    print("after erase:", ask("user-1", "POST", "/chat", "Book a seat to Lisbon."))
+
+
 async def main(folder: str) -> None:
     app = build(folder)
-    async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://service") as client:
-
-        async def say(user: str, text: str) -> str:
-            return str((await client.post("/chat", json={"text": text}, headers={"x-user": user})).json())
-
-        await say("user-1", "From now on, always book me an aisle seat.")
-        await say("user-2", "From now on, always book me a window seat.")
-        await app.state.memories.drain()  # only because the next conversations begin at once
-        for user in ("user-1", "user-2"):
-            print(f"{user}:", await say(user, "Book a seat to Lisbon."))
-
-        print("export:", sorted((await client.get("/me", headers={"x-user": "user-1"})).json()["memories"]))
-        await client.delete("/me", headers={"x-user": "user-1"})
-        print("after erase:", await say("user-1", "Book a seat to Lisbon."))
-        await app.state.memories.drain()
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            await asyncio.to_thread(visit, listener.getsockname()[1], app.state.memories)
+        finally:
+            server.should_exit = True
+            await serving
 
 
 if __name__ == "__main__":

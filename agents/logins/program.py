@@ -20,7 +20,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.models.function import AgentInfo, FunctionModel
 from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer
 
-from ...settings.errors import DreamwardError
+from ...settings.errors import DreamwardError, ProviderError
 from ..models.failures import cause_of
 from ..models.replies import MAX_BYTES, HugeReplyError
 
@@ -99,7 +99,7 @@ class Program:
 def _failure(program: str, cause: str) -> DreamwardError:
     if not _LIMITED.search(cause):
         return DreamwardError("model.program_failed", program=program, cause=cause_of(cause))
-    failure = DreamwardError("jobs.login_limited", program=program, cause=cause_of(cause), minutes=REST_SECONDS // 60)
+    failure = ProviderError("jobs.login_limited", program=program, cause=cause_of(cause), minutes=REST_SECONDS // 60)
     failure.retry_after = REST_SECONDS
     return failure
 

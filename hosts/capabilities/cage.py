@@ -1,12 +1,12 @@
 """The cage by itself, for an application's own unattended agent."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass
-from typing import Any, NoReturn, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import anyio
 from pydantic_ai import RunContext
@@ -14,10 +14,11 @@ from pydantic_ai.toolsets import AbstractToolset, ToolsetTool
 
 from ...agents.drivers.tool_loop import caged_tool
 from ...agents.own_agent import caged
+from ...api.arguments import wrong
 from ...api.memory import Memory
 from ...api.messages import Messages, turns_of
-from ...api.reach import open_cages
-from ...api.results import Run
+from ...api.results import Run, run_of
+from ...api.visits import Stay, check_not_in_a_cage
 from ...jobs.users.operations import described, known_errors
 from ...memory.run import Run as Record
 from ...sandbox.tools import TOOLS, Toolbox
@@ -29,45 +30,64 @@ _ALL_BUT_DELETE = tuple(tool for tool in TOOLS if tool != "memory_delete")
 
 
 class Cage:
-    """A `with` block, async or not, is one run. Give `toolset` to any agents in it.
+    """A helper's tools for your own unattended agent. A `with` block, async or not, is one run.
 
-    Their changes are staged, and reviewed and committed when the block ends. If it raises, nothing is written.
+        async with Cage(memory) as cage:
+            await agent.run("Begin.", toolsets=[cage.toolset])
+        print(cage.run.status)
+
+    Changes are staged, and reviewed and committed when the block ends. If it raises, nothing is written.
+
+    memory: One on this machine, not on a fleet.
+    messages: As `Memory.extract` takes them. With them each write must quote the person, and nothing can be deleted.
+        Without them a new statement is held for approval.
+    name: The run's `helper` in the history.
+    tools: The names of the tools to offer. By default they are all but "memory_delete".
+    dry_run: The run is "proposed", and nothing is written.
     """
 
     def __init__(
         self,
         memory: Memory,
-        messages: "Messages | None" = None,
         *,
+        messages: "Messages | None" = None,
         name: str = "cage",
-        tools: Sequence[str] = _ALL_BUT_DELETE,
+        tools: Sequence[str] | None = None,
         dry_run: bool = False,
     ) -> None:
-        """With `messages`, each write must quote the person, and nothing can be deleted."""
+        tools = _ALL_BUT_DELETE if tools is None else tools
         if not isinstance(memory, Memory):
-            raise InputError("library.bad_argument", name="memory", expects="dreamward.Memory")
-        if isinstance(tools, str) or not set(tools) <= TOOLS.keys():
-            raise InputError("library.bad_argument", name="tools", expects=f"list[{' | '.join(TOOLS)}]")
+            raise wrong("memory", "dreamward.Memory")
+        if isinstance(tools, str) or not isinstance(tools, Collection) or not set(tools) <= TOOLS.keys():
+            raise wrong("tools", f"list[{' | '.join(TOOLS)}]")
         if not isinstance(name, str) or not name.strip():
-            raise InputError("library.bad_argument", name="name", expects="str")
+            raise wrong("name", "str")
         self._memory, self._messages, self._name, self._dry_run = memory, messages, name, dry_run
-        self._tools, self._stack, self._context = tuple(tools), ExitStack(), copy_context()
+        self._tools, self._toolset = tuple(tools), _Tools(self)
+        self._stack, self._context = ExitStack(), copy_context()
         self._thread: ThreadPoolExecutor | None = None
-        self._held: list[object] = []
+        self._stay: Stay | None = None
         self._record: Record | None = None
         self._open: tuple[Toolbox, str] | None = None
-        self.toolset: AbstractToolset[Any] = _Tools(self)
+
+    @property
+    def toolset(self) -> AbstractToolset[Any]:
+        """For `toolsets=` of any agents that run inside the block."""
+        return self._toolset
 
     @property
     def run(self) -> Run:
         """What came of it, once the block has ended."""
         if self._record is None or self._open:
             raise InputError("library.cage_not_ended")
-        return Run._of(described(self._record))
+        return run_of(described(self._record))
 
-    async def for_run(self, ctx: object) -> NoReturn:
-        """What pydantic-ai asks of a toolset, if it is given the cage in place of `toolset`."""
-        raise InputError("library.cage_closed")
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            if name == "for_run":  # what pydantic-ai asks of a toolset, if it is given the cage in place of `toolset`
+                return _refuse
+            return object.__getattribute__(self, name)
 
     def __enter__(self) -> Self:
         begun = self._begin()
@@ -97,9 +117,9 @@ class Cage:
     def _begin(self) -> Future[None]:
         if self._thread:
             raise InputError("library.cage_in_use")
+        check_not_in_a_cage(self._memory._user)
         self._thread, self._record = ThreadPoolExecutor(1, "dreamward"), None
-        self._context, self._held = copy_context(), [self._memory._reach]
-        open_cages.set((*filter(None, open_cages.get()), self._held))
+        self._context, self._stay = copy_context(), Stay(self._memory._user)
         return self._submit(lambda: self._stack.enter_context(self._running()))
 
     def _end(self, error: BaseException | None) -> Future[Any]:
@@ -109,7 +129,8 @@ class Cage:
         if self._thread:
             self._thread.shutdown(wait=False)
         self._thread = None
-        self._held.clear()
+        if self._stay:
+            self._stay.is_over = True
         return ended
 
     def _submit(self, work: Callable[[], T]) -> Future[T]:
@@ -121,13 +142,17 @@ class Cage:
     @contextmanager
     def _running(self) -> Iterator[None]:
         turns = None if self._messages is None else turns_of(self._messages)
-        with known_errors(), self._memory._reach.open() as workspace:
+        with known_errors(), self._memory._backend.open(self._memory.user_key) as workspace:
             self._record = Record(" ".join(self._name.split()))
             try:
                 with caged(workspace, self._record, self._tools, turns, self._dry_run) as self._open:
                     yield
             finally:
                 self._open = None
+
+
+async def _refuse(ctx: object) -> None:
+    raise InputError("library.cage_closed")
 
 
 @dataclass

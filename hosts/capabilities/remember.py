@@ -1,6 +1,7 @@
 """The pydantic-ai capability: memory before each reply, tools during it, and a helper after it."""
 
 import asyncio
+import inspect
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from contextvars import ContextVar
 from copy import copy
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import anyio.to_thread
 from pydantic_ai import AgentRunResult, ModelMessage, ModelRequest, RunContext, UserPromptPart
@@ -16,15 +17,25 @@ from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.models import Model, ModelRequestContext
 from pydantic_ai.toolsets import AbstractToolset
 
+from ...api.arguments import wrong
 from ...api.memories import Memories
+from ...api.memory import Memory
 from ...api.messages import Said, as_turns, conversation_of, said_in, text_of
 from ...api.visits import Visit
-from ...jobs.reports.news import as_known
-from ...jobs.users.homes import key_of
+from ...jobs.users.operations import explained
 from ...policies.secrets.filter import redact
 from ...settings.errors import InputError
 from ...settings.messages import say
 from .remember_tools import GivingWay, UsersTools
+
+if TYPE_CHECKING:  # the standard library's has no default before Python 3.13
+    from typing_extensions import TypeVar
+
+    Deps = TypeVar("Deps", contravariant=True, default=Any)
+else:
+    from typing import TypeVar
+
+    Deps = TypeVar("Deps", contravariant=True)
 
 QUERY_CHARACTERS = 4000
 """Recall goes by so much of each end of a long prompt."""
@@ -32,7 +43,7 @@ QUERY_CHARACTERS = 4000
 _in_a_run: ContextVar[bool] = ContextVar("in_a_run", default=False)
 
 
-class _Marking(AbstractCapability[Any]):
+class _Marking(AbstractCapability[Deps]):
     """Marks the application's code that a run calls: tools, output functions, validators and history processors."""
 
     async def wrap_tool_execute(self, ctx: RunContext[Any], *, args: Any, handler: Any, **_: Any) -> Any:
@@ -45,70 +56,82 @@ class _Marking(AbstractCapability[Any]):
         return await _marked(handler, request_context)
 
 
-class Remember(_Marking):
-    """Gives an agent a memory of each user. A fault in here is logged to `dreamward`, and the run goes on."""
+class Remember(_Marking[Deps]):
+    """A pydantic-ai capability: recall before each reply, memory tools during it, and a helper after it.
+
+        Agent(model, deps_type=Session, capabilities=[Remember(memories, user=lambda ctx: ctx.deps.user)])
+
+    user: An id, or a function of the run's context, async or not, that gives one. If it gives None or raises, the run
+        has no memory. By default the run's `user_id=` counts, and all runs that have none share the user "".
+    tools: "write" lets the agent list, read, search, write, edit and delete, "read" the first three, "none" nothing.
+
+    A fault never fails the run: it is a warning of the logger "dreamward". The methods are pydantic-ai's to call.
+    """
 
     def __init__(
         self,
         memories: Memories,
         *,
-        user: str | Callable[[RunContext[Any]], str | None] | None = None,
+        user: str | Callable[[RunContext[Deps]], Awaitable[str | None] | str | None] | None = None,
         tools: Literal["write", "read", "none"] = "write",
     ) -> None:
-        """`user` is an id, or a function that gives one, or None for a run without memory.
-
-        Without it the run's `user_id` counts, and all runs that have none share one memory.
-        """
         if not isinstance(memories, Memories):
-            raise InputError("library.bad_argument", name="memories", expects="dreamward.Memories")
+            raise wrong("memories", "dreamward.Memories")
         if not (user is None or isinstance(user, str) or callable(user)):
             raise InputError("library.bad_user", kind=type(user).__name__)
         if tools not in ("write", "read", "none"):
-            raise InputError("library.bad_argument", name="tools", expects="write | read | none")
+            raise wrong("tools", "write | read | none")
         super().__init__()
-        self._backend, self._user, self._tools = memories._backend, user, tools
-        self._has_warned = False
+        self._memories, self._user, self._tools = memories, user, tools
+        self._warned: set[str] = set()
         redact("The first call loads the_rules_of_the_secret_filter, which no reply should wait for.")
 
     @classmethod
     def get_serialization_name(cls) -> None:
         return None
 
-    async def for_run(self, ctx: RunContext[Any]) -> AbstractCapability[Any]:
+    async def for_run(self, ctx: RunContext[Deps]) -> AbstractCapability[Deps]:
         with _never_failing("user"):
-            user = (
-                self._user(ctx) if callable(self._user) else (ctx.user_id or "") if self._user is None else self._user
-            )
-            if user is not None:
-                return _Remembering(self, key_of(user), ctx)
+            if (user := await self._user_of(ctx)) is not None:
+                return _Remembering(self, self._memories.of(user), ctx)
         return self
 
-    def _tell_of_clash(self, name: str) -> None:
-        if not self._has_warned:
-            self._has_warned = True
-            logging.getLogger("dreamward").warning(say("library.tool_taken", name=name))
+    async def _user_of(self, ctx: RunContext[Deps]) -> str | None:
+        if callable(self._user):
+            user = self._user(ctx)
+            return await user if inspect.isawaitable(user) else user
+        if self._user is not None:
+            return self._user
+        if ctx.user_id is None and ctx.deps is not None:  # the likely place of a user whom nobody told us of
+            self._warn_once("library.shared_user")
+        return ctx.user_id or ""
+
+    def _warn_once(self, message: str, **values: object) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            logging.getLogger("dreamward").warning(say(message, **values))
 
 
-class _Remembering(_Marking):
+class _Remembering(_Marking[Any]):
     """One run's."""
 
-    def __init__(self, source: Remember, key: str, ctx: RunContext[Any]) -> None:
+    def __init__(self, source: Remember[Any], memory: Memory, ctx: RunContext[Any]) -> None:
         super().__init__()
-        self._source, self._backend, self._key, self._context = source, source._backend, key, ""
-        self._visit = Visit(self._backend, key)
+        self._source, self._memory, self._context = source, memory, ""
+        self._visit = Visit(memory._user)
         self._before: list[Said] = []
         self._streamed: list[Said] | None = None
         """The prompt, once a reply to it is being streamed."""
         self._conversation = ctx.conversation_id or ""
         self._is_delegated = _in_a_run.get()
         """Then a model wrote the prompt, and it must not pass for the person's words."""
-        self._tools = UsersTools(self._backend, key, source._tools, conversation_of(self._conversation), self._visit)
+        self._tools = UsersTools(memory, source._tools, conversation_of(self._conversation), self._visit)
 
     def get_toolset(self) -> AbstractToolset[Any]:
         return self._tools
 
     def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any]:
-        return GivingWay(toolset, self._tools, self._source._tell_of_clash)
+        return GivingWay(toolset, self._tools, lambda name: self._source._warn_once("library.tool_taken", name=name))
 
     async def wrap_run(self, ctx: RunContext[Any], *, handler: Any) -> Any:
         try:
@@ -124,7 +147,7 @@ class _Remembering(_Marking):
             self._before = _before(ctx.messages)
             prompt = text_of(ctx.prompt) if ctx.prompt is not None else _last_typed(ctx.messages)
             query = await anyio.to_thread.run_sync(_query, prompt)
-            self._context = await self._backend.call(self._key, "context", {"prompt": query})
+            self._context = await self._memory._call("context", prompt=query)
 
     async def wrap_model_request(self, ctx: RunContext[Any], *, request_context: Any, handler: Any) -> Any:
         if request_context.streaming and self._streamed is None:
@@ -155,7 +178,8 @@ class _Remembering(_Marking):
         turns = await anyio.to_thread.run_sync(as_turns, everything, self._conversation)
         with self._visit.writing() as may:
             if may and turns and not self._is_delegated:
-                await self._backend.submit(self._key, turns, ctx.model if isinstance(ctx.model, Model) else None)
+                model = ctx.model if isinstance(ctx.model, Model) else None
+                await self._source._memories._backend.submit(self._memory.user_key, turns, model)
 
 
 async def _marked(handler: Callable[[Any], Awaitable[Any]], given: object) -> Any:
@@ -172,7 +196,7 @@ def _never_failing(step: str) -> Iterator[None]:
         yield
     except Exception as error:
         is_theirs = step == "user" and not isinstance(error, InputError)
-        cause = type(error).__name__ if is_theirs else as_known(error)
+        cause = type(error).__name__ if is_theirs else explained(error)
         logging.getLogger("dreamward").warning(say(f"library.without_{step}", cause=cause))
 
 

@@ -11,10 +11,10 @@ from pydantic_ai.exceptions import UserError
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 
 from ...agents.drivers.tool_loop import ANY_OBJECT
+from ...api.memory import Memory
 from ...api.visits import Visit
-from ...jobs.reports.news import as_known
 from ...jobs.users.agent_tools import TOOLS, spec_of
-from ...jobs.users.backend import Backend
+from ...jobs.users.operations import explained
 from ...policies.secrets.filter import redact
 from ...settings.messages import say
 
@@ -24,8 +24,7 @@ RETRIES = 10
 
 @dataclass
 class UsersTools(AbstractToolset[Any]):
-    backend: Backend
-    key: str
+    memory: Memory
     access: str
     conversation: str
     visit: Visit
@@ -38,8 +37,10 @@ class UsersTools(AbstractToolset[Any]):
 
     @property
     def names(self) -> list[str]:
-        allowed = {"write": (True, False), "read": (True,), "none": ()}[self.access]
-        return [name for name, tool in TOOLS.items() if tool.is_read_only in allowed and name not in self.taken]
+        if self.access == "none":
+            return []
+        wanted = (name for name, tool in TOOLS.items() if tool.is_read_only or self.access == "write")
+        return [name for name in wanted if name not in self.taken]
 
     async def get_tools(self, ctx: RunContext[Any]) -> dict[str, ToolsetTool[Any]]:
         return {name: self._tool(name) for name in self.names}
@@ -49,11 +50,13 @@ class UsersTools(AbstractToolset[Any]):
     ) -> str:
         try:
             arguments = await anyio.to_thread.run_sync(_redacted, tool_args)
-            call = {"name": name, "arguments": arguments, "conversation": self.conversation}
             with self.visit.writing() as may:
-                return str(await self.backend.call(self.key, "tool", call)) if may else say("library.tool_failed")
+                if not may:
+                    return say("library.tool_failed")
+                answer = await self.memory._call("tool", name=name, arguments=arguments, conversation=self.conversation)
+            return str(answer)
         except Exception as error:
-            logging.getLogger("dreamward").warning(say("library.without_tool", cause=as_known(error)))
+            logging.getLogger("dreamward").warning(say("library.without_tool", cause=explained(error)))
             return say("library.tool_failed")
 
     def _tool(self, name: str) -> ToolsetTool[Any]:
@@ -72,14 +75,28 @@ class GivingWay(WrapperToolset[Any]):
     tell: Callable[[str], None]
 
     async def get_tools(self, ctx: RunContext[Any]) -> dict[str, ToolsetTool[Any]]:
-        while True:
+        try:
+            return await super().get_tools(ctx)
+        except UserError:
+            return await self._without_clashes(ctx)
+
+    async def _without_clashes(self, ctx: RunContext[Any]) -> dict[str, ToolsetTool[Any]]:
+        """Prefixes and filters lie between our names and the others. So ours all go, and come back one by one."""
+        names = self.ours.names
+        self.ours.taken.update(names)
+        try:
+            tools = await super().get_tools(ctx)
+        except UserError:  # it is none of ours
+            self.ours.taken.difference_update(names)
+            raise
+        for name in names:
+            self.ours.taken.remove(name)
             try:
-                return await super().get_tools(ctx)
-            except UserError as error:
-                if not (name := next((name for name in self.ours.names if repr(name) in str(error)), "")):
-                    raise
+                tools = await super().get_tools(ctx)
+            except UserError:
                 self.ours.taken.add(name)
                 self.tell(name)
+        return tools
 
 
 def _redacted(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -53,6 +53,7 @@ class Activities:
         await _beating(key, self._delete_histories(key, last))
 
     async def _in_home(self, parcel: Parcel, then: Callable[[], T]) -> T:
+        parcel.check()
         loop, is_repeat = asyncio.get_running_loop(), activity.info().attempt > 1
         this = self._client.get_async_activity_handle(task_token=activity.info().task_token)
 

@@ -15,6 +15,7 @@ from temporalio.client import Client
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from ...settings.errors import DreamwardError, InputError
+from ..users.formats import FORMAT, check_format
 from ..users.homes import Homes
 from .connection import unless_gone
 from .desk import is_answering
@@ -76,8 +77,8 @@ class Claim:
             raise InputError("fleet.served_elsewhere", shard=self.shard)
 
     async def _agree_on_count(self) -> None:
-        await self._start(FLEET, {"shards": self.shard.count})
-        if (count := (await read_notice(self.client, FLEET))[1]["shards"]) != self.shard.count:
+        await self._start(FLEET, {"shards": self.shard.count, "format": FORMAT})
+        if (count := await count_shards(self.client)) != self.shard.count:
             raise InputError("fleet.other_count", shard=self.shard, count=count)
 
     async def _start(self, name: str, memo: dict[str, Any]) -> bool:
@@ -108,6 +109,15 @@ class Claim:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self._file)
+
+
+async def count_shards(client: Client) -> int:
+    """None have joined if it is 0. Workers and applications both ask this first, and so meet a newer format here."""
+    _, memo = await read_notice(client, FLEET)
+    if not memo:
+        return 0
+    check_format(memo.get("format", 1), FLEET)
+    return int(memo["shards"])
 
 
 async def read_notice(client: Client, name: str) -> tuple[str | None, dict[str, Any]]:

@@ -6,7 +6,7 @@ import logging
 import threading
 from collections.abc import Coroutine, Mapping, Sequence
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from ...settings.errors import DreamwardError, InputError
 from ...settings.messages import say
@@ -24,19 +24,26 @@ CLOSING_SECONDS = 5
 class Fleet:
     """Memories that live with the workers of the Temporal server at `address`, which is HOST:PORT.
 
+    Give it to `Memories` in place of a folder. The namespace, TLS and API key come from Temporal's own variables,
+    such as TEMPORAL_NAMESPACE, or its profile. It needs the extra `temporal`.
+
     It connects on first use, from a thread of its own, so it serves any event loop and can be made before a fork.
     """
 
     def __init__(self, address: str) -> None:
         require_extra()
-        self._backend = _Remote(address)
+        if not isinstance(address, str):
+            raise InputError("fleet.bad_address")
+        self._backend = Remote(address)
 
     def close(self) -> None:
         """Give the turns that wait a few seconds to reach the server, and stop. The process's exit does this too."""
         self._backend.close()
 
 
-class _Remote:
+class Remote:
+    """Carries calls from any event loop to the one on which the link lives."""
+
     def __init__(self, address: str) -> None:
         from .link import Link
 
@@ -61,6 +68,9 @@ class _Remote:
 
     async def erase(self, key: str) -> None:
         await asyncio.wrap_future(self._start(self._link.erase(key)))
+
+    def open(self, key: str) -> NoReturn:
+        raise InputError("library.not_here")
 
     async def drain(self, seconds: float) -> bool:
         """Returns whether the server has every turn that was submitted here."""

@@ -20,9 +20,8 @@ from temporalio.common import QueryRejectCondition
 
 from ...policies.secrets.filter import redact
 from ...settings.errors import DreamwardError, InputError
-from ..reports.news import as_known
 from ..users.homes import Homes
-from ..users.operations import SLOW
+from ..users.operations import SLOW, explained
 from .connection import UNREACHED
 from .layout import Shard
 from .naming import lender
@@ -90,7 +89,7 @@ class Clerk:
         try:
             return json.dumps({"value": self._homes.call(key, operation, arguments, lender(self._homes, key))})
         except Exception as error:
-            known = as_known(error)
+            known = explained(error)
             return json.dumps({"error": redact(str(known)), "key": known.key, "input": isinstance(known, InputError)})
 
 

@@ -14,10 +14,10 @@ from temporalio.common import QueryRejectCondition
 
 from ...settings.errors import DreamwardError, InputError
 from ..users.operations import SLOW
-from .claim import read_notice
+from .claim import count_shards
 from .connection import configuration, connect, reaching, unless_gone
 from .desk import SILENT, Slip, ask, is_answering, value_of
-from .layout import FLEET, Shard
+from .layout import Shard
 from .outbox import SEND_SECONDS, Outbox, send
 from .workflows import TURN_BYTES, Erasure, Folder, Parcel
 
@@ -109,9 +109,9 @@ class Link:
             async with asyncio.timeout(SILENT_SECONDS), self._counting:
                 self._client = self._client or await connect(self._configured)
                 if time.monotonic() - self._counted > LAYOUT_SECONDS:
-                    if not (memo := (await read_notice(self._client, FLEET))[1]):
+                    if not (count := await count_shards(self._client)):
                         raise DreamwardError("fleet.no_workers", address=self._configured["target_host"])
-                    self._count, self._counted = memo["shards"], time.monotonic()
+                    self._count, self._counted = count, time.monotonic()
         return self._client, Shard.of(key, self._count)
 
     def _shard_of(self, key: str) -> Shard | None:

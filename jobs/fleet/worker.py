@@ -7,14 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from datetime import timedelta
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 from filelock import FileLock, Timeout
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.worker import Worker
 
-from ...agents.models.choice import Request, choose
 from ...settings.errors import DreamwardError, InputError
 from ..users.homes import Homes
 from ..users.inbox import Inbox
@@ -31,16 +29,13 @@ CACHED_WORKFLOWS = 500
 
 
 def serve(address: str, shard: Shard, homes: Homes, jobs: int, take_over: bool, ready: Callable[[], None]) -> None:
-    configured, settings = configuration(address), homes.settings
-    for name in filter(None, (settings.model, settings.extract_model, settings.dream_model)):
-        choose(Request(name), settings)  # a misspelt one is told now, and not in each user's log
+    configured = configuration(address)
     try:
         lock = FileLock(homes.private() / "shard.lock", mode=0o600).acquire(timeout=0)
     except Timeout:
         raise InputError("fleet.root_in_use", root=homes.root) from None
-    import_module(
-        "...agents.drivers.thinking", __package__
-    )  # or the first job would keep the desks waiting for a second
+    # Or the first job would keep the desks waiting for a second.
+    from ...agents.drivers import thinking  # noqa: F401
 
     async def run() -> None:
         claim = Claim(await connect(configured), shard, homes)

@@ -12,6 +12,8 @@ from typing import Any
 from temporalio import workflow
 from temporalio.common import RetryPolicy
 
+from ..users.formats import FORMAT, check_format
+
 PARCEL_BYTES = 200_000
 """Of the turns in one payload, unless one turn alone is larger. The server warns at 256 kB."""
 TURN_BYTES = 1_000_000
@@ -53,6 +55,11 @@ class Parcel:
     """The label of the agent's."""
     due: float | None = 0
     """When the next round is, unless a turn comes first."""
+    format: int = FORMAT
+
+    def check(self) -> None:
+        """In a workflow this fails only the task, so the server keeps the parcel for a worker that can read it."""
+        check_format(self.format, f"user/{self.key}")
 
 
 @dataclass
@@ -71,10 +78,12 @@ class Folder:
 
     @workflow.init
     def __init__(self, carried: Parcel) -> None:
+        carried.check()
         self._key, self._turns, self._model, self._due = carried.key, carried.turns, carried.model, carried.due
 
     @workflow.signal
     def add(self, parcel: Parcel) -> None:
+        parcel.check()
         self._turns += parcel.turns
         self._model, self._due = parcel.model or self._model, 0
 

@@ -35,7 +35,8 @@ def call(workspace: Workspace, name: str, arguments: object, conversation: str =
 
     def watch(run: Run) -> None:
         trace(run)
-        held.extend([run] * (run.status == "held"))
+        if run.status == "held":
+            held.append(run)
 
     memory.on_end = watch
     try:

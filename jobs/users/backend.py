@@ -1,12 +1,10 @@
-"""Where the users' memories live: behind the local queue, or on a fleet. Both do their work through `Homes`."""
+"""Where a memory lives: behind the local queue, on a fleet, or in a project."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
 
-from ...transcripts.turn import Turn
-
-if TYPE_CHECKING:
-    from pydantic_ai.models import Model
+from ...agents.workspace import Workspace
 
 
 class Backend(Protocol):
@@ -15,14 +13,11 @@ class Backend(Protocol):
     place: str
     """The same for two that reach the same users."""
 
-    async def submit(self, key: str, turns: Sequence[Turn], model: "Model | None" = None) -> None:
-        """Keep redacted turns for extraction. The reply waits for this. `model` is that of the run, on this loop."""
-
     async def call(self, key: str, operation: str, arguments: Mapping[str, Any]) -> Any:
-        """The answer of `Homes.call` where that user lives, or its `DreamwardError`. Both ways it is plain JSON."""
+        """The answer of one of `operations`, or its `DreamwardError`. Both ways it is plain JSON."""
 
     async def erase(self, key: str) -> None:
         """Remove all of one user, with the turns that wait."""
 
-    async def drain(self, seconds: float) -> bool:
-        """Wait at most so long for what was submitted here. Returns whether all of it is in safe hands."""
+    def open(self, key: str) -> AbstractContextManager[Workspace]:
+        """For a helper that works in this thread. It blocks."""

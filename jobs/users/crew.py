@@ -13,10 +13,10 @@ from opentelemetry import context as tracing
 from ...settings.errors import DreamwardError
 from ...settings.messages import say
 from ...transcripts.turn import Turn
-from ..reports.news import as_known
 from .homes import Helpers, Homes
 from .inbox import Inbox
 from .lenders import Lenders
+from .operations import explained
 from .schedule import KINDS, Schedule
 
 THREADS = 8
@@ -111,8 +111,8 @@ class Crew:
             try:
                 self._do(key, task)
             except Exception as error:
-                _log.warning(say("library.job_failed", key=key, cause=as_known(error)))
-                with suppress(OSError):
+                _log.warning(say("library.job_failed", key=key, cause=explained(error)))
+                with suppress(OSError, DreamwardError):
                     self._schedule.put(key, "turns", RETRY_SECONDS)
                 self._wake_in(RETRY_SECONDS)
             finally:

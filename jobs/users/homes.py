@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from filelock import FileLock
 
-from ...agents.models.choice import Request, writing_off
+from ...agents.models.choice import Request, choose, writing_off
 from ...agents.workspace import Project, Workspace, kept_up
 from ...memory.locations.project import Location
 from ...memory.store import Memory
@@ -29,6 +29,7 @@ from ...settings.schema import OPTIONS
 from ...transcripts.turn import Turn
 from . import operations
 from .briefs import context
+from .formats import check_folder
 from .inbox import Inbox
 from .rounds import Left, work
 from .spans import trace_runs
@@ -64,6 +65,10 @@ class Homes:
         closed = {} if self._project else {"read_project": False, "shell": False}
         self.settings = replace(loaded.settings, personal=False, vault="", **closed)  # type: ignore[arg-type]
         self._loaded = replace(loaded, settings=self.settings)
+        for name in filter(None, (self.settings.model, self.settings.extract_model, self.settings.dream_model)):
+            choose(Request(name), self.settings)  # a misspelt one is told now, and not in each user's history
+        with operations.known_errors():
+            check_folder(self.root)
 
     def folder(self, key: str) -> Path:
         if not re.fullmatch(KEY, key):
@@ -75,6 +80,7 @@ class Homes:
 
     def private(self, *parts: str) -> Path:
         """Make a folder in the root that only its owner can enter."""
+        check_folder(self.root)
         with suppress(FileExistsError):  # a root that we make may lie in a checkout
             self.root.mkdir(mode=0o700, parents=True)
             (self.root / ".gitignore").touch(0o600)
@@ -86,6 +92,8 @@ class Homes:
     def inside(self, key: str) -> Iterator[Path]:
         """Yields the memory folder, and makes nothing."""
         with places.apart(self.folder(key), self.root), speaking(self.settings.language):
+            check_folder(self.root)  # each time, as a later release may share it during an upgrade
+            check_folder(places.home())
             yield places.home() / "memory"
 
     @contextmanager
@@ -128,23 +136,23 @@ class Homes:
                 return Left()
             with self.open(key) as workspace:
                 request = partial(self._request, model)
-                return work(workspace, partial(request, "extract.model"), partial(request, "dream.model"), insist)
+                return work(workspace, partial(request, "extract"), partial(request, "dream"), insist)
 
     def call(self, key: str, operation: str, arguments: Mapping[str, Any], model: Lender = lambda: None) -> Any:
         """One of `operations`, from JSON to JSON. `context` is asked before every reply; `SLOW` ones call a model."""
         with operations.known_errors(), self.inside(key) as folder:
             if operation == "context":
                 return context(folder, self.settings, **arguments)
-            if operation in operations.READING and not self.folder(key).is_dir():
-                return operations.READING[operation]()  # a question about a stranger must not make them a home
-            is_slow, own_key = operation in operations.SLOW, "extract" if operation == "retry" else operation
-            request = self._request(model, f"{own_key}.model") if is_slow else Request()
+            if operation in operations.FOR_A_STRANGER and not self.folder(key).is_dir():
+                return operations.FOR_A_STRANGER[operation](**arguments)
+            is_slow = operation in operations.SLOW
+            request = self._request(model, "extract" if operation == "retry" else operation) if is_slow else Request()
             with self.lock(key) if is_slow else nullcontext(), self.open(key) as workspace:
                 return operations.call(workspace, operation, arguments, request)
 
     def erase(self, key: str) -> None:
         """It waits for a helper that is at work. The home is gone at one stroke, even if this is cut short."""
-        with operations.known_errors(), self.lock(key) as lock:
+        with operations.known_errors(), self.inside(key), self.lock(key) as lock:
             trash = self.private("erased")
             ours = trash / secrets.token_hex(8)
             with suppress(FileNotFoundError):
@@ -160,6 +168,6 @@ class Homes:
     def names_a_model(self) -> bool:
         return "model" in self._loaded.origins
 
-    def _request(self, model: Lender, own_key: str) -> Request:
-        has_own = own_key in OPTIONS and self.settings.get(own_key)
+    def _request(self, model: Lender, helper: str) -> Request:
+        has_own = f"{helper}.model" in OPTIONS and self.settings.get(f"{helper}.model")
         return operations.request_for(None if self.names_a_model or has_own else model())

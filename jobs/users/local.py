@@ -3,8 +3,8 @@
 import atexit
 import concurrent.futures.thread  # noqa: F401  (its exit hook must be older than ours, so that it runs later)
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
@@ -12,6 +12,7 @@ from weakref import WeakSet
 import anyio
 import anyio.to_thread
 
+from ...agents.workspace import Workspace
 from ...transcripts.turn import Turn
 from . import operations
 from .crew import Crew
@@ -31,10 +32,11 @@ _used: WeakSet[Crew] = WeakSet()
 class LocalQueue:
     def __init__(self, homes: Homes, model: "Model | str | None" = None) -> None:
         """`model` is the helpers' own. Without one they take the agent's."""
-        self.homes, self.place, self._lenders = homes, str(homes.root), Lenders(homes, model)
+        self._homes, self.place, self._lenders = homes, str(homes.root), Lenders(homes, model)
         self._crew = Crew(homes, self._lenders)
 
     async def submit(self, key: str, turns: Sequence[Turn], model: "Model | None" = None) -> None:
+        """Keep redacted turns for extraction. The reply waits for this. `model` is that of the run, on this loop."""
         from ...agents.models.identity import identity  # this imports pydantic-ai, which takes a second
 
         mark = identity(model) if model else ""
@@ -51,12 +53,17 @@ class LocalQueue:
         if operation in operations.SLOW:
             self._lenders.borrow()
             model = partial(self._lenders.of, key)
-            return await in_own_thread(partial(self.homes.call, key, operation, arguments, model))
+            return await in_own_thread(partial(self._homes.call, key, operation, arguments, model))
         self._crew.give_way()
-        return await anyio.to_thread.run_sync(self.homes.call, key, operation, arguments)
+        return await anyio.to_thread.run_sync(self._homes.call, key, operation, arguments)
 
     async def erase(self, key: str) -> None:
         await in_own_thread(partial(self._crew.erase, key))
+
+    @contextmanager
+    def open(self, key: str) -> Iterator[Workspace]:
+        with self._homes.lock(key), self._homes.open(key) as workspace:
+            yield workspace
 
     async def drain(self, seconds: float) -> bool:
         """It also takes up what an earlier process left, and tries once more what failed."""

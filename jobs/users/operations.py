@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ...agents.custom import run_defined
 from ...agents.dream import dream
 from ...agents.helper import Helper
 from ...agents.models.choice import Request, paused
+from ...agents.person.by_hand import remember
 from ...agents.verdicts import judge_of
 from ...agents.workspace import Workspace
 from ...memory import history
@@ -16,11 +17,11 @@ from ...memory.run import Run
 from ...memory.search.find import search
 from ...policies.secrets.filter import redact
 from ...settings import places
-from ...settings.errors import DreamwardError
+from ...settings.errors import DreamwardError, InputError
 from ...settings.messages import say
 from ...transcripts.read import Transcript
 from ..reports.news import as_known
-from . import agent_tools, rounds
+from . import agent_tools, rounds, topics
 from .inbox import Inbox, as_json, from_json
 
 if TYPE_CHECKING:
@@ -30,11 +31,18 @@ Json = dict[str, Any]
 
 
 def call(workspace: Workspace, operation: str, arguments: Mapping[str, Any], request: Request) -> Any:
-    if operation not in SLOW:
-        return _QUICK[operation](workspace, **arguments)
-    given = dict(arguments)
-    done = SLOW[operation](workspace, replace(request, dry_run=given.pop("dry_run", False)), **given)
-    return described(done) if isinstance(done, Run) else list(map(described, done))
+    if operation in _QUICK:
+        answer = _QUICK[operation](workspace, **arguments)
+    elif operation in SLOW:
+        given = dict(arguments)
+        answer = SLOW[operation](workspace, replace(request, dry_run=given.pop("dry_run", False)), **given)
+    else:  # an application of a later release has asked
+        raise DreamwardError("fleet.unknown_operation", operation=operation)
+    return list(map(_plain, answer)) if isinstance(answer, list) else _plain(answer)
+
+
+def _plain(answer: object) -> object:
+    return described(answer) if isinstance(answer, Run) else answer
 
 
 def request_for(model: "Model | str | None") -> Request:
@@ -48,17 +56,29 @@ def known_errors() -> Iterator[None]:
     except DreamwardError:
         raise
     except Exception as error:
-        raise as_known(error) from error
+        raise explained(error) from error
+
+
+def explained(error: Exception) -> DreamwardError:
+    """No command reaches an application's memories, so a fault of our own names none."""
+    known = as_known(error)
+    is_ours = known is not error and known.key == "jobs.crashed"
+    return DreamwardError("library.crashed", cause=type(error).__name__) if is_ours else known
 
 
 def described(run: Run) -> Json:
     """As the commands print it, with the text of each change and the words that it rests on."""
     changes = [
-        {"path": redact(c.path), "op": c.op, "before": c.before and redact(c.before)}
-        | {"after": c.after and redact(c.after), "quotes": [redact(q) for path, q in run.quotes if path == c.path]}
-        for c in run.changes
+        {
+            "path": redact(change.path),
+            "op": change.op,
+            "before": change.before and redact(change.before),
+            "after": change.after and redact(change.after),
+            "quotes": [redact(quote) for path, quote in run.quotes if path == change.path],
+        }
+        for change in run.changes
     ]
-    return run.to_json() | {"changes": changes, "denied": run.denied}
+    return run.to_json() | {"changes": changes, "denied": run.denied, "cause": run.cause}
 
 
 def _extract(workspace: Workspace, request: Request, turns: list[Json]) -> Run:
@@ -76,11 +96,11 @@ def _search(workspace: Workspace, query: str, mode: str = "keyword", limit: int 
     return asdict(search(workspace.memory, query, mode, limit))
 
 
-def _approve(workspace: Workspace, run: str) -> Json:
+def _approve(workspace: Workspace, run: str) -> Run:
     approved, problem = history.approve(workspace.memory, run)
     if problem:
         raise DreamwardError("library.stays_held", run=approved.id, why=problem)
-    return described(approved)
+    return approved
 
 
 def _judge(workspace: Workspace, command: str, shell: str) -> Json:
@@ -104,28 +124,43 @@ def _export(workspace: Workspace) -> Json:
     }
 
 
-SLOW: dict[str, Callable[..., Run | list[Run]]] = {
+def _no_run(run: str) -> NoReturn:
+    raise InputError("memory.unknown_run", run=run)
+
+
+def _no_topic(path: str, **_: object) -> NoReturn:
+    raise topics.unknown(path)
+
+
+SLOW: dict[str, Callable[..., object]] = {
     "extract": _extract,
     "dream": dream,
     "run": _run,
     "retry": rounds.retry,
 }
-READING: dict[str, Callable[[], object]] = {
-    "search": lambda: {"hits": [], "notes": []},
-    "log": list,
-    "held": list,
-    "retry": list,
-    "export": lambda: {"memories": {}, "runs": [], "waiting": [], "notes": []},
-}
-"""With their answers for a user of whom nothing is kept."""
+"""These call a model, and a user has one of them at a time."""
+
 _QUICK: dict[str, Callable[..., object]] = {
     "tool": agent_tools.call,
+    "topics": lambda workspace: topics.listed(workspace.memory),
     "search": _search,
-    "log": lambda workspace, limit=-1: list(map(described, workspace.memory.ledger.newest(limit))),
-    "held": lambda workspace: list(map(described, workspace.memory.ledger.with_status("held"))),
-    "approve": _approve,
-    "reject": lambda workspace, run: described(history.reject(workspace.memory, run)),
-    "undo": lambda workspace, run: described(history.undo(workspace.memory, run)),
-    "judge": _judge,
+    "history": lambda workspace, limit: workspace.memory.ledger.newest(limit),
+    "held": lambda workspace: workspace.memory.ledger.with_status("held"),
     "export": _export,
+    "remember": lambda workspace, text: remember(workspace.memory, text),
+    "edit": lambda workspace, path, body: topics.edit(workspace.memory, path, body),
+    "forget": lambda workspace, path, purge: topics.forget(workspace.memory, path, purge),
+    "approve": _approve,
+    "reject": lambda workspace, run: history.reject(workspace.memory, run),
+    "undo": lambda workspace, run: history.undo(workspace.memory, run),
+    "judge": _judge,
 }
+
+FOR_A_STRANGER: dict[str, Callable[..., object]] = {
+    "search": lambda **_: {"hits": [], "notes": []},
+    "export": lambda: {"memories": {}, "runs": [], "waiting": [], "notes": []},
+    **dict.fromkeys(("topics", "history", "held", "retry"), lambda **_: []),
+    **dict.fromkeys(("approve", "reject", "undo"), _no_run),
+    **dict.fromkeys(("edit", "forget"), _no_topic),
+}
+"""The answers for a user of whom nothing is kept. To ask must not make them a home, least of all after an erasure."""

@@ -25,6 +25,8 @@ def trace_runs(memory: Memory, key: str = "") -> None:
             "run.changes": len(run.changes),
             "run.denied": len(run.denied),
         } | {f"usage.{name}": count for name, count in run.usage.items()}
+        if run.cost is not None:
+            facts["usage.cost_usd"] = run.cost
         span = tracer.start_span(
             "dreamward.run",
             attributes={f"dreamward.{name}": value for name, value in facts.items() if value != ""},  # type: ignore[misc]

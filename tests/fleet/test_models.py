@@ -41,7 +41,7 @@ def test_a_worker_calls_only_the_endpoint_that_served_the_user(cluster, scribe, 
         asyncio.run(Agent(theirs, capabilities=[Remember(memories, user=user)]).run(wishes(user.upper())[0]))
     assert drained(fleet)
     assert saved(fleet, "plain") == wishes("PLAIN")[:1]
-    assert memories.of("plain").extract_sync(wishes("PLAIN")[1]).usage["requests"] == 1
+    assert memories.of("plain").extract_sync(wishes("PLAIN")[1]).usage.requests == 1
     for user, cause in (("private", "another endpoint"), ("custom", "cannot make the model")):
         export = exported(fleet, user)
         assert (len(export["waiting"]), cause in export["runs"][0]["reason"]) == (1, True)

@@ -126,6 +126,12 @@ def test_the_rest_of_the_library_works_as_it_does_on_one_machine(cluster, fleet)
     run = memory.extract_sync([{"role": "user", "content": wish}])
     assert [hit.path for hit in memory.search_sync("parcels")] == ["to-locker-12.md"]
     assert memory.undo_sync(run).status == "committed"
+    memory.remember_sync("I take my tea black.")
+    memory.edit_sync(memory.topics_sync()[0].path, "I drink coffee now.")
+    (coffee,) = memory.topics_sync()
+    assert (coffee.body, memory.forget_sync(coffee.path, purge=True).status) == ("I drink coffee now.", "committed")
+    with pytest.raises(DreamwardError, match="Upgrade the workers"):
+        asyncio.run(memory._call("of_a_later_release"))
     with pytest.raises(InputError, match="abcdef") as caught:
         memory.undo_sync("abcdef")
     assert caught.value.key == "memory.unknown_run"

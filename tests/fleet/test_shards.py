@@ -137,3 +137,26 @@ def test_a_root_of_the_local_queue_becomes_a_shard_in_the_configured_namespace(c
     monkeypatch.setenv("TEMPORAL_NAMESPACE", "misspelt")
     outcome = run_cli("worker", "--temporal", cluster.address, "--root", cluster.folder / "other")
     assert (outcome.code, "misspelt is not found" in outcome.err) == (1, True)
+
+
+def test_a_newer_format_on_the_server_is_refused_and_left_there(cluster, scribe):
+    from dreamward.jobs.fleet.layout import FLEET, Shard
+    from dreamward.jobs.fleet.outbox import send
+    from dreamward.jobs.fleet.workflows import Parcel
+
+    async def upgrade(client):
+        await client.get_workflow_handle(FLEET).terminate()
+        await client.start_workflow("dreamward.notice", id=FLEET, task_queue="none", memo={"shards": 1, "format": 2})
+
+    worker = cluster.worker(settings=scribe.SETTINGS)
+    parcel = Parcel(key_of("a"), [{"said": "in a later way"}], format=2)
+    cluster.ask(lambda client: send(client, Shard(0, 1), parcel))
+    cluster.expect(worker, "format 2")
+    waiting = cluster.ask(lambda client: client.get_workflow_handle(Shard(0, 1).folder(parcel.key)).describe())
+    assert (waiting.status.name, (cluster.folder / "root" / "users").exists()) == ("RUNNING", False)
+
+    cluster.ask(upgrade)
+    with pytest.raises(DreamwardError, match="Upgrade dreamward"):
+        Memories(cluster.fleet()).of("a").topics_sync()
+    later = cluster.worker("0/1", "other", ready=False)
+    assert (later.wait(), "format 2" in cluster.output(later)) == (1, True)

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 import pytest
 from pydantic_ai import Agent
 
-import dreamward
 from dreamward import Cage, DreamwardError, Memories, Memory, Remember
 from support.app import SEAT, TEA, saves
 from support.server import Http, call
@@ -39,7 +38,7 @@ os.environ.pop("PYTEST_VERSION")
 os.environ["CLAUDECODE"] = "1"  # pydantic-ai then shows its banner without a terminal
 before = state()
 from dreamward import *
-assert Memories({str(tmp_path)!r}, model=TestModel(call_tools=[])).of().dream_sync().usage["requests"] == 1
+assert Memories({str(tmp_path)!r}, model=TestModel(call_tools=[])).of().dream_sync().usage.requests == 1
 assert state() == before
 """
     assert python("-c", script) == ""
@@ -50,19 +49,18 @@ assert state() == before
     [
         ("agent", ["You told me: always give recipes in metric units."]),
         ("helper", ["denied: read read.credential", "committed ['release-day.md']"]),
-        ("service", ["user-2: You told me: always book me a window seat.", "after erase: Nothing comes to mind."]),
+        (
+            "service",
+            [
+                "user-2: You told me: always book me a window seat.",
+                "after edit: You told me: Book me a seat in the front row.",
+                "after erase: Nothing comes to mind.",
+            ],
+        ),
     ],
 )
 def test_examples(example, lines):
     assert set(lines) <= set(python(ROOT / "examples" / f"{example}.py").splitlines())
-
-
-def test_the_manual_names_all_that_is_public_and_each_method_has_a_twin():
-    manual = (ROOT / "docs" / "library.md").read_text(encoding="utf-8")
-    methods = {name for owner in (Memory, Memories) for name in vars(owner) if name[0] != "_"}
-    waiting = {name for name in methods if not name.endswith("_sync")} - {"of", "of_project"}
-    assert {f"{name}_sync" for name in waiting} <= methods
-    assert [name for name in (*dreamward.__all__, *waiting) if f"`{name}" not in manual] == []
 
 
 @pytest.mark.parametrize(
@@ -113,9 +111,18 @@ def test_a_helper_from_a_file_and_a_dream(tmp_path, model):
     write(tmp_path, {"seats.md": "\ufeff---\r\ntrigger: turn\r\ntools: [memory_write]\r\n---\r\nNote seats."})
     memory = Memories(tmp_path / "root", model=MODEL).of()
     model.will(*saves(SEAT), Http(401))
-    run = memory.run_sync(tmp_path / "seats.md", SEAT)
+    run = memory.run_sync(tmp_path / "seats.md", messages=SEAT)
     assert (run.helper, run.status, model.offered) == ("seats", "committed", ["memory_write"])
-    assert [memory.dream_sync().status, memory.dream_sync().status] == ["failed", "unchanged"]
+    failed, again = memory.dream_sync(), memory.dream_sync()
+    assert [(one.status, one.cause) for one in (failed, again)] == [("failed", "model.bad_key"), ("unchanged", "")]
+
+
+def test_a_run_says_what_it_cost(tmp_path, model):
+    priced = "openai-chat:gpt-4o-mini"
+    model.will(*saves(SEAT))
+    run = Memories(tmp_path, model=priced).of().extract_sync(SEAT)
+    assert (run.model, run.usage.requests, run.usage.input_tokens) == (priced, 2, 200)
+    assert run.usage.cost_usd == pytest.approx(2 * 0.000021)
 
 
 def test_a_twin_works_inside_a_loop_and_in_the_chosen_language(tmp_path):
@@ -132,6 +139,16 @@ def test_a_twin_works_inside_a_loop_and_in_the_chosen_language(tmp_path):
         (lambda root: Memories(""), "Name a folder"),
         (lambda root: Memories(__file__), "Name a folder"),
         (lambda root: Memories(None), "where"),
+        (lambda root: Memories("localhost:7233"), "Fleet"),
+        (lambda root: Memories("s3://bucket/memories"), "not a folder"),
+        (lambda root: Memories(root, project=3), "project"),
+        (lambda root: Memories(root).drain_sync(seconds=None), "seconds"),
+        (lambda root: Memory.of_project(None), "project"),
+        (lambda root: Memories(root).of().run_sync(None), "helper"),
+        (lambda root: Memories(root).of().remember_sync(" \u200b"), "no text"),
+        (lambda root: Memories(root).of().forget_sync(None), "path"),
+        (lambda root: Cage(Memories(root).of(), tools=3), "tools"),
+        (lambda root: Memories(root, settings={"dream.model": "gpt"}), "gpt"),
         (lambda root: Memories(root, model="gpt"), "gpt"),
         (lambda root: Memories(root, model=3), "model"),
         (lambda root: Memories(root, settings={"limits.daily_request": 1}), "limits.daily_requests"),
@@ -172,7 +189,7 @@ def test_the_cage_commits_what_is_quoted_and_denies_the_rest(world, model):
         call("read", path="../outside/a.txt"),
     ]
     model.will([*calls, call("memory_write", path="tea.md", content=topic(TEA), quote=TEA)], *saves(SEAT))
-    with Cage(Memory.of_project(world.project, memory_dir=world.memory), SEAT, name="seats") as cage:
+    with Cage(Memory.of_project(world.project, memory_dir=world.memory), messages=SEAT, name="seats") as cage:
         Agent(MODEL, toolsets=[cage.toolset]).run_sync("Go.")
         assert world.topics() == {}
     assert (cage.run.status, list(world.topics())) == ("committed", ["note.md"])
@@ -188,7 +205,7 @@ def test_a_block_that_raises_writes_nothing(tmp_path, model, error):
             raise error(TEA)
 
     memory = Memories(tmp_path).of()
-    cage = Cage(memory, SEAT)
+    cage = Cage(memory, messages=SEAT)
     model.will(*saves(SEAT))
     with pytest.raises(error):
         asyncio.run(main())

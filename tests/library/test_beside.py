@@ -3,7 +3,7 @@
 import asyncio
 
 import pytest
-from pydantic_ai import Agent, TextOutput, Tool, ToolCallPart
+from pydantic_ai import Agent, FunctionToolset, TextOutput, Tool, ToolCallPart, UserError
 from pydantic_ai.capabilities import PrepareTools, ProcessHistory
 
 from dreamward import DreamwardError, Remember
@@ -48,6 +48,15 @@ def test_a_tools_name_goes_to_the_agents_own_and_then_to_the_first(
         assert ("Their own" if is_own else "aisle") in app.seen[-1][-1].parts[-1].content
     assert len(app.offered) == count
     assert warnings in (None, caplog.text.count("prefix_tools"))
+
+
+def test_a_clash_costs_a_prefixed_memory_no_tool_and_one_among_their_own_still_raises(tmp_path):
+    app, own = App(tmp_path), Tool(lambda: "Their own", name="memory_search")
+    app.agent = Agent(app.model, tools=[own], capabilities=[Remember(app.memories), team(app).prefix_tools("team")])
+    app.say("Go on.")
+    assert (len(app.offered), "team_memory_search" in app.offered) == (12, True)
+    with pytest.raises(UserError, match="memory_search"):
+        app.say("Go on.", toolsets=[FunctionToolset([own])])
 
 
 @pytest.mark.parametrize("is_streamed", [False, True])

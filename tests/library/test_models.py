@@ -48,7 +48,7 @@ def test_retries_calls_and_dreams_go_to_the_users_own_model(tmp_path, model, oth
     assert talk(memories, chat(bobs), "bob", "Hello")
     alice = memories.of("alice")
     assert [alice.extract_sync(TEA).status, alice.dream_sync().status] == ["committed", "unchanged"]
-    assert memories.of("stranger").extract_sync(TEA).usage["requests"] == 0
+    assert memories.of("stranger").extract_sync(TEA).usage.requests == 0
 
     for entry in (tmp_path / "due" / "dream").iterdir():
         os.utime(entry, (0, 0))
@@ -136,7 +136,7 @@ def test_the_models_of_idle_users_are_let_go_unless_the_application_keeps_them(t
     del models[1:]
     gc.collect()
     assert [bool(one()) for one in alive] == [True, False, False, True]
-    assert memories.of("0").extract_sync(SEAT).usage["requests"] > 0
+    assert memories.of("0").extract_sync(SEAT).usage.requests > 0
 
 
 @pytest.mark.parametrize("driver", ["tools", "proposals"])
@@ -153,8 +153,14 @@ def test_a_fault_in_a_model_object_is_our_own_error(tmp_path):
         def profile(self):
             raise LookupError
 
-    with pytest.raises(dreamward.DreamwardError, match="LookupError"):
-        dreamward.Memories(tmp_path, model=Broken(), settings={"driver": "proposals"}).of().extract_sync(SEAT)
+    memories = dreamward.Memories(tmp_path, model=Broken(), settings={"driver": "proposals"})
+    with pytest.raises(dreamward.DreamwardError, match="LookupError") as caught:
+        memories.of().extract_sync(SEAT)
+    Agent(TestModel(call_tools=[]), capabilities=[dreamward.Remember(memories)]).run_sync(SEAT)
+    assert not memories.drain_sync()
+    queued = memories.of().history_sync()[0]
+    assert "LookupError" in queued.reason
+    assert "doctor" not in f"{caught.value} {queued.reason}"  # no command reaches an application's users
 
 
 def test_each_model_of_a_fallback_needs_an_allowed_endpoint(tmp_path, model, other):

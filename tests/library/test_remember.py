@@ -153,7 +153,7 @@ def test_helpers_use_the_agents_model_and_trigger_nothing(tmp_path, model, name)
     Agent(name, capabilities=[dreamward.Remember(memories)]).run_sync(f"{SEAT} My token is {token()}")
     assert memories.drain_sync()
     (run,) = memories.of().history_sync()
-    assert (run.status, run.usage["requests"], len(model.requests)) == ("committed", 2, 3)
+    assert (run.status, run.usage.requests, len(model.requests)) == ("committed", 2, 3)
     assert all(tool.startswith("memory_") for tool in model.offered)
     assert token() not in str(model.requests[1:])
 
@@ -163,7 +163,7 @@ def test_the_reply_does_not_wait_for_the_helper(tmp_path, model):
     writing, done = saves(SEAT)
     model.will(lambda _: released.wait(60) and writing, done)
     assert app.agent.run_sync(SEAT).output == "OK"
-    assert not app.memories.drain_sync(0.05)
+    assert not app.memories.drain_sync(seconds=0.05)
     released.set()
     assert app.memories.drain_sync()
     assert "aisle" in app.text()
@@ -215,6 +215,28 @@ def test_a_run_whose_user_is_unknown_has_no_memory(tmp_path, caplog, user, told)
     assert app.say(SEAT).output == "OK"
     assert (app.offered, app.root.exists()) == ([], False)
     assert told in caplog.text
+
+
+def test_the_user_can_be_looked_up_by_an_async_function(tmp_path):
+    async def user_of(ctx):
+        return ctx.deps
+
+    app = App(tmp_path, {"user": user_of})
+    app.say(SEAT, deps="ann")
+    assert ("aisle" in app.text("ann"), app.text()) == (True, "")
+
+
+@pytest.mark.parametrize(("remember", "user", "deps", "warnings"), [
+    ({},           None,  "ann", 1),  # user= was forgotten
+    ({},           None,  None,  0),
+    ({},           "ann", "ann", 0),
+    ({"user": ""}, None,  "ann", 0),
+])  # fmt: skip
+def test_runs_that_may_share_a_memory_by_mistake_are_warned_of_once(tmp_path, caplog, remember, user, deps, warnings):
+    app = App(tmp_path, remember)
+    for _ in range(2):
+        app.say("Hello", user, deps=deps)
+    assert caplog.text.count("shares one memory") == warnings
 
 
 @pytest.mark.parametrize("broken", ["", "state", "state/memory/ledger.db", "memory", "memory/MEMORY.md"])

@@ -169,3 +169,30 @@ def test_a_home_moves_with_its_history(tmp_path):
     assert "<dreamward-recall>" in new.shown
     assert new.memories.of().undo_sync("last").status == "committed"
     assert "aisle" not in new.text()
+
+
+@pytest.mark.parametrize("marked", ["root", "home"])
+@pytest.mark.parametrize(("mark", "told"), [(b"2\r\n", "format 2"), (b"\xff{", r"format \?")])
+def test_a_newer_format_is_refused_and_left_as_it_is(tmp_path, model, caplog, marked, mark, told):
+    app = App(tmp_path, model=MODEL)
+    model.will(Http(401))
+    app.say(SEAT)
+    folder, memory = tmp_path if marked == "root" else app.home(), app.memories.of()
+    (folder / "dreamward-format").write_bytes(mark)
+    before = tree(folder)
+    calls = [memory.topics_sync, memory.dream_sync, memory.erase_sync, dreamward.Cage(memory).__enter__]
+    if marked == "root":
+        calls.append(lambda: dreamward.Memories(tmp_path))
+    for refused in calls:
+        with pytest.raises(dreamward.DreamwardError, match=told):
+            refused()
+    assert app.say(TEA).output == "OK"
+    assert "Upgrade dreamward" in caplog.text
+    assert (tree(folder), len(model.requests)) == (before, 1)
+
+
+def test_the_key_in_a_log_leads_to_its_user(tmp_path, model, caplog):
+    app = App(tmp_path, model=MODEL)
+    model.will(Http(401))
+    app.say(SEAT, "ann")
+    assert app.memories.of("ann").user_key in caplog.text

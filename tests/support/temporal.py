@@ -167,4 +167,4 @@ def saved(fleet, user):
 
 
 def drained(fleet, seconds=60):
-    return Memories(fleet).drain_sync(seconds)
+    return Memories(fleet).drain_sync(seconds=seconds)
