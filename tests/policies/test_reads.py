@@ -6,12 +6,12 @@ import pytest
 from dreamward.policies.reads import CREDENTIALS, Scope
 from dreamward.settings.schema import Settings
 from support.cage import Cage
-from support.world import git, token, write
+from support.world import World, git, token, write
 
 
-@pytest.fixture
-def cage(world):
-    world.policy_fixture()
+@pytest.fixture(scope="module")
+def furnished(tmp_path_factory):
+    world = World(tmp_path_factory.mktemp("reads").resolve()).policy_fixture()
     write(
         world.project,
         {"src/.gitignore": "\ufeff*.log\r\n!keep.log\r\n[\r\n", "src/a.log": "CANARY", "src/keep.log": "kept"},
@@ -21,12 +21,17 @@ def cage(world):
         world.project,
         {"legal/terms.md": "CANARY", "config.py": f"key = '{token()}'\n", "wide.txt": "CANARY".encode("utf-16")},
     )
-    write(Path.home(), {".config/git/ignore": "global.txt\n"})
     (world.project / "alias.txt").symlink_to(".env")
     (world.project / "out").symlink_to(world.outside)
     os.link(world.outside / "secret.md", world.project / "hard.txt")
     os.mkfifo(world.project / "pipe")
-    return Cage(world, deny_read=("legal/", "!legal/"))
+    return world
+
+
+@pytest.fixture
+def cage(furnished):
+    write(Path.home(), {".config/git/ignore": "global.txt\n"})
+    return Cage(furnished, deny_read=("legal/", "!legal/"))
 
 
 @pytest.mark.parametrize(("path", "rule"), [
@@ -54,13 +59,15 @@ def cage(world):
     ("src",                  "read.failed"),
     ("x" * 300,              "read.failed"),  # too long even to ask whether it is a folder
 ], ids=ascii)  # fmt: skip
-def test_read_and_grep(world, cage, path, rule):
+def test_read_and_grep(cage, path, rule):
+    world = cage.world
     assert "CANARY" not in cage("read", path=world.filled_in(path))
     assert cage.rule == rule
     assert "CANARY" not in cage("grep", pattern=".", path=world.filled_in(path))
 
 
-def test_searches_pass_over_what_is_unreadable(world, cage):
+def test_searches_pass_over_what_is_unreadable(cage):
+    world = cage.world
     assert cage("grep", pattern="CANARY|TODO") == "README.md:2:TODO: deploy\nsrc/app.py:2:    pass  # TODO"
     assert cage("glob", pattern="**/*.{py,log}") == "config.py\nsrc/app.py\nsrc/keep.log"
     assert cage("glob", pattern="*.md") == "README.md"
