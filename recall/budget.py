@@ -18,26 +18,33 @@ class Budget:
 
     def cut(self, blocks: Sequence[str]) -> str:
         """As much as fits, redacted and inert. A block is redacted whole, and only those that may show are."""
-        if self.keeps == "both" and sum(map(len, blocks)) > 4 * self.size:
-            head, tail = self._enough(blocks), self._enough(reversed(blocks))[::-1]
-            blocks = head + tail if len(head) + len(tail) < len(blocks) else blocks
-        elif self.keeps != "both":
-            blocks = self._enough(blocks) if self.keeps == "start" else self._enough(reversed(blocks))[::-1]
-        text, mark = harmless(self.between.join(blocks)).strip("\n"), say("journal.left_out")
+        text, mark = harmless(self.between.join(self._may_show(blocks))).strip("\n"), say("journal.left_out")
         if self._size_of(text) <= self.size and text.count("\n") < self.lines:
             return text
         ends = 2 if self.keeps == "both" else 1
         size, lines = (self.size - self._size_of(mark)) // ends - 1, (self.lines - 1) // ends
-        start = [self._start(text, size, lines)] * (self.keeps != "end")
-        end = [self._start(text[::-1], size, lines)[::-1]] * (self.keeps != "start")
-        return "\n".join([*start, mark, *end])
+        kept = [mark]
+        if self.keeps != "end":
+            kept.insert(0, self._start(text, size, lines))
+        if self.keeps != "start":
+            kept.append(self._start(text[::-1], size, lines)[::-1])
+        return "\n".join(kept)
+
+    def _may_show(self, blocks: Sequence[str]) -> Sequence[str]:
+        head, tail = self._enough(blocks), self._enough(reversed(blocks))[::-1]
+        if self.keeps == "start":
+            return head
+        if self.keeps == "end":
+            return tail
+        return head + tail if len(head) + len(tail) < len(blocks) else blocks
 
     def _enough(self, blocks: Iterable[str]) -> list[str]:
         """Twice the budget, so that what is left out is noticed."""
         taken, size = [], 0
         for block in blocks:
             taken.append(block)
-            if (size := size + len(block)) > 2 * self.size:
+            size += len(block)
+            if size > 2 * self.size:
                 break
         return taken
 

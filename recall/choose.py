@@ -45,7 +45,8 @@ def _fitting(folder: str, state: str, prompt: str, with_journals: bool = False) 
             return fitting(index, prompt, with_journals)
 
     try:
-        files = listing(folder := os.path.realpath(folder))
+        folder = os.path.realpath(folder)
+        files = listing(folder)
         return cache.retried(state, NAME, fitting_in) if files else []
     except (OSError, sqlite3.Error):
         return []

@@ -1,7 +1,7 @@
 """All that a conversation should know, as parts. This only reads."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -82,9 +82,9 @@ def context_for(now: Situation) -> Context:
     parts = instructions.parts(trusted)
     if instructions.characters > settings.warn_characters:
         reader.notes.append(say("recall.long", count=instructions.characters, limit=settings.warn_characters))
-    skills = (
-        skills_for(reader, own, _with_skills(chain, trusted, now.checkout), now.checkout) if settings.skills else []
-    )
+    skills = []
+    if settings.skills:
+        skills = skills_for(reader, own, _with_skills(chain, trusted, now.checkout), now.checkout)
     parts += skill_parts(skills)
     if settings.memory_enabled:
         parts += _memory(now, own, reader.notes)
@@ -126,15 +126,7 @@ def _memory(now: Situation, own: Native, notes: list[str]) -> list[Part]:
         return [Part("pause", section, say("guidance.paused"))]
     parts = []
     if own.memory != folder:
-        saving = [say("guidance.what"), say(f"guidance.save_with_{_way_to_save(now)}"), say("guidance.upkeep")]
-        if now.settings.profile == "pi-memory":
-            saving[1:] = [say("journal.save_with_profile")]
-        saving += [say("guidance.create_only")] * now.settings.create_only
-        texts = [
-            say("guidance.use", folder=folder),
-            *(saving if now.settings.writing else [say("guidance.no_writing")]),
-        ]
-        parts.append(Part("guidance", section, inert("\n\n".join(texts))))
+        parts.append(Part("guidance", section, inert("\n\n".join(_guidance(now)))))
     elif not now.settings.writing:
         parts.append(Part("no-writing", section, say("guidance.no_writing")))
     for shelf in (shelf for shelf in now.shelves if not _is_the_hosts(shelf, now.settings, own)):
@@ -143,6 +135,21 @@ def _memory(now: Situation, own: Native, notes: list[str]) -> list[Part]:
         except DreamwardError as error:
             notes.append(str(error))
     return parts
+
+
+def _guidance(now: Situation) -> Iterator[str]:
+    yield say("guidance.use", folder=now.shelves[0].folder)
+    if not now.settings.writing:
+        yield say("guidance.no_writing")
+        return
+    yield say("guidance.what")
+    if now.settings.profile == "pi-memory":
+        yield say("journal.save_with_profile")
+    else:
+        yield say(f"guidance.save_with_{_way_to_save(now)}")
+        yield say("guidance.upkeep")
+    if now.settings.create_only:
+        yield say("guidance.create_only")
 
 
 def _is_the_hosts(shelf: Shelf, settings: Settings, own: Native) -> bool:

@@ -12,6 +12,7 @@ from ..settings.schema import Settings
 from .parts import Living, Part, Section, harmless
 
 _HEAD = Section("context")
+_RANKS = {**dict.fromkeys(SINGLE, -1), "requirements": -1, "memories": 1}
 
 
 def context_parts(conversation: str, settings: Settings) -> Living:
@@ -47,11 +48,12 @@ def _parts(contexts: Contexts) -> Iterator[Part]:
     cards, waiting = contexts.cards[active], contexts.waiting_for(active)
     ids = " ".join([*(card.id for card in cards), *(pending.id for pending in waiting)])
     head = [say(f"contexts.in_{active}"), say("contexts.roll", ids=ids) if ids else say("contexts.no_cards")]
-    head += [say("contexts.note", note=" ".join(contexts.note.split()))] * bool(contexts.note)
+    if contexts.note:
+        head.append(say("contexts.note", note=" ".join(contexts.note.split())))
     yield Part("context", _HEAD, harmless("\n".join(head)), label, rank=-2)
     for card in cards:
         section = Section(active, say(f"contexts.{card.section}"), "\n")
-        rank = 1 if card.section == "memories" else -1 if card.section in (*SINGLE, "requirements") else 0
+        rank = _RANKS.get(card.section, 0)
         yield Part(f"context {card.path_in(active)}", section, harmless(card_line(card)), label, rank)
     for pending in waiting:
         section = Section("bridge", say("contexts.bridge"), "\n")

@@ -52,17 +52,22 @@ class Instructions:
         loaded = [pair for source in found for pair in self._with_imports(source, 0)]
         known = {_essence(text) for source, text in loaded if source.is_native}
         known |= {_essence(read_markdown(Reader().text(file, None))[0]) for file in self.native.files}
-        section, parts = Section("instructions", say(f"guidance.{self.settings.authority}")), []
+        parts: list[Part] = []
         for source, text in loaded:
             if text and _essence(text) not in known:
                 known.add(_essence(text))
-                heading = inert(say(f"guidance.from_{source.owner}", file=source.file))
-                for number, piece in enumerate(_pieces(harmless(text)) if self.is_short_of_room else [harmless(text)]):
-                    key = f"piece {number} {source.file}" if number else f"file {source.file}"
-                    lead = inert(say("guidance.continued", file=source.file)) if number else heading
-                    parts.append(Part(key, section, f"{lead}\n\n{piece}", str(source.file), RANK))
+                parts += self._parts_of(source, harmless(text))
         self.characters = sum(map(len, known))
         return parts
+
+    def _parts_of(self, source: Source, text: str) -> Iterator[Part]:
+        section, file = Section("instructions", say(f"guidance.{self.settings.authority}")), str(source.file)
+        first, *rest = _pieces(text) if self.is_short_of_room else [text]
+        heading = inert(say(f"guidance.from_{source.owner}", file=file))
+        yield Part(f"file {file}", section, f"{heading}\n\n{first}", file, RANK)
+        for number, piece in enumerate(rest, 1):
+            heading = inert(say("guidance.continued", file=file))
+            yield Part(f"piece {number} {file}", section, f"{heading}\n\n{piece}", file, RANK)
 
     def _with_imports(self, source: Source, hops: int) -> Iterator[tuple[Source, str]]:
         key = (places.real(source.file), source.is_native)
@@ -85,11 +90,11 @@ class Instructions:
 
     def _applies(self, rule: Source, text: str) -> bool:
         try:
-            if not all(map(_is_simple, paths := paths_of(text))):
+            paths = paths_of(text)
+            if not all(map(_is_simple, paths)):
                 raise UnfitError("wildcards")
-            matcher = glob.compile(
-                wanted := [*paths, *(f"{path.rstrip('/')}/**" for path in paths)], flags=_PATHS, limit=2000
-            )
+            wanted = [*paths, *(f"{path.rstrip('/')}/**" for path in paths)]
+            matcher = glob.compile(wanted, flags=_PATHS, limit=2000)
         except (PatternLimitException, UnfitError) as error:
             problem = str(error) if isinstance(error, UnfitError) else say("recall.too_many_paths")
             self.reader.leave_out(rule.file, problem)
@@ -105,7 +110,8 @@ class Instructions:
         files = (source.file, places.real(source.file))
         names = [*(file.as_posix() for file in files), source.file.name]
         names += [file.relative_to(self.checkout).as_posix() for file in files if file.is_relative_to(self.checkout)]
-        patterns = [os.path.expanduser(pattern) + "**" * pattern.endswith("/") for pattern in self._excludes]
+        patterns = [f"{pattern}**" if pattern.endswith("/") else pattern for pattern in self._excludes]
+        patterns = list(map(os.path.expanduser, patterns))
         patterns += [f"/{pattern}" for pattern in patterns if pattern.startswith("**")]
         return source.owner != "managed" and bool(glob.globfilter(names, patterns, flags=_GLOBS & ~glob.BRACE, limit=0))
 

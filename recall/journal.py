@@ -42,7 +42,9 @@ def journal_parts(folder: Path, settings: Settings, is_short_of_room: bool = Fal
         return Part(f"journal {tag}", Section(tag), f"{title}\n{text or say('journal.empty')}", str(label), rank)
 
     tool = "memory" if settings.profile == "pi-memory" else "journal"
-    guidance = [say("journal.guidance", tool=tool), *[say("journal.guidance_writing", tool=tool)] * settings.writing]
+    guidance = [say("journal.guidance", tool=tool)]
+    if settings.writing:
+        guidance.append(say("journal.guidance_writing", tool=tool))
     parts = [
         Part("journal", Section("journal"), " ".join(guidance)),
         part("scratchpad", folder / pad, 1, lambda: _open_items(files), ITEMS),

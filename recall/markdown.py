@@ -3,11 +3,13 @@
 import re
 from contextlib import suppress
 from functools import cache
-
-from markdown_it import MarkdownIt
+from typing import TYPE_CHECKING
 
 from ..memory.format.topic import Field, parse
 from ..settings.files import UnfitError, load_yaml
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 PATHS_CHARACTERS = 20_000
 
@@ -19,8 +21,10 @@ _ITEM = re.compile(r"""(?:"([^"]*)"|'([^']*)'|((?:\{(?:[^{}]|\{[^{}]*+\})*+\}|[^
 
 def read_markdown(text: str) -> tuple[str, list[str]]:
     """The text to show, and the paths after `@`. Code is left as it is, and imports nothing."""
+    if "@" not in text and "<!--" not in text:
+        return text.strip(), []
     lines, imports = [f"{line}\n" for line in text.split("\n")], []
-    for token in _parser().parse(text) if "@" in text or "<!--" in text else ():
+    for token in _parser().parse(text):
         prose = token.content if token.type in ("inline", "html_block") else ""
         imports += [found.replace("\\ ", " ") for found in _IMPORT.findall(_without_spans(prose))]
         if token.type == "html_block" and token.map and token.content.lstrip().startswith("<!--"):
@@ -67,5 +71,7 @@ def _items(field: Field) -> list[str]:
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # the host waits, and most files need no parsing
+
     return MarkdownIt("commonmark").disable("inline")

@@ -60,16 +60,16 @@ def not_given(parts: Iterable[Part], given: Mapping[str, str]) -> list[Part]:
 
 def packed(parts: Sequence[Part], most_bytes: float = math.inf) -> tuple[str, list[Part]]:
     """The text, and the parts that it only points to."""
-    if size_of(whole := _rendered(parts)) <= most_bytes:
+    whole = _rendered(parts)
+    if size_of(whole) <= most_bytes:
         return whole, []
     room, opened, kept = most_bytes - POINTER_BYTES, set[Section](), set[str]()
     broken_off: set[str] = set()
     for part in sorted(parts, key=lambda part: part.rank):
         size = size_of(part.text if part.section in opened else _rendered([part]))
         if size > room or part.label in broken_off:
-            broken_off |= (
-                {part.label} if part.section.between != "\n" else set()
-            )  # a file's pieces, unlike lines, go in order
+            if part.section.between != "\n":  # a file's pieces, unlike lines, go in order
+                broken_off.add(part.label)
         else:
             room -= size
             opened.add(part.section)
@@ -92,7 +92,8 @@ def _pointer(left: Sequence[Part], room: float) -> str:
     lines = [say("recall.did_not_fit")]
     room -= size_of(lines[0]) + size_of(say("recall.and_more", count=len(labels)))
     for label in labels:
-        if (room := room - size_of(label) - 1) < 0:
+        room -= size_of(label) + 1
+        if room < 0:
             lines.append(say("recall.and_more", count=len(labels) - len(lines) + 1))
             break
         lines.append(f"- {label}")

@@ -3,7 +3,8 @@
 import os
 import sys
 
-SHARED = ("CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/AGENTS.md", ".agents/AGENTS.md")
+USUAL = ("CLAUDE.md", "AGENTS.md")
+SHARED = (*USUAL, ".claude/CLAUDE.md", ".claude/AGENTS.md", ".agents/AGENTS.md")
 RULES = (".claude/rules", ".agents/rules")
 LOCAL = ("CLAUDE.local.md", "AGENTS.local.md")
 OVERRIDE = "AGENTS.override.md"

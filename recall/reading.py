@@ -29,9 +29,9 @@ class Reader:
 
     def may_read(self, file: Path, bound: Path | None) -> bool:
         """`bound` is the folder that it must not lead out of. The person's own files have none."""
-        real = places.real(file)
         if not bound:
             return True
+        real = places.real(file)
         if bound not in self._scopes:
             self._scopes[bound] = Scope(bound, places.home(), replace(self.settings, read_project=True))
         scope, is_folder = self._scopes[bound], os.path.isdir(real)
@@ -58,7 +58,8 @@ class Reader:
             elif self._characters > MOST_CHARACTERS:
                 problem = say("files.spent", megabytes=MOST_CHARACTERS >> 20)
             else:
-                self._characters += len(text := read_text(file))
+                text = read_text(file)
+                self._characters += len(text)
                 if text.count("\n") <= MOST_LINES:
                     return text
                 problem = say("files.many_lines", limit=MOST_LINES)
@@ -75,8 +76,10 @@ class Reader:
     def note_misspelt(self, folder: Path, names: Iterable[str]) -> None:
         """Windows and macOS read `CLAUDE.MD` for `CLAUDE.md`, and Notepad saves `CLAUDE.md.txt`."""
         missing = {name.lower(): name for name in names if not os.path.lexists(folder / name)}
+        if not missing:
+            return
         with suppress(OSError):
-            for found in sorted(os.listdir(folder)) if missing else ():
+            for found in sorted(os.listdir(folder)):
                 if name := missing.get(found.lower().removesuffix(".txt")):
                     self.leave_out(folder / found, say("files.misspelt", name=name))
 
@@ -88,7 +91,8 @@ class Reader:
                 folders.clear()
                 continue
             entered.add(places.real(folder))
-            if (count := count + len(folders) + len(names)) > MOST_NAMES:
+            count += len(folders) + len(names)
+            if count > MOST_NAMES:
                 self.leave_out(top, say("files.too_many", limit=MOST_NAMES))
                 return []
             if folders and len(Path(folder).parts) - len(top.parts) >= DEEPEST:

@@ -49,12 +49,13 @@ def skills_for(reader: Reader, native: Native, folders: Sequence[Path], checkout
 
 def skill_parts(skills: Sequence[Skill]) -> list[Part]:
     section, parts = Section("skills", say("guidance.skills"), "\n"), []
-    for skill in (skill for skill in skills if not skill.says("disable-model-invocation", "true")):
-        what = " ".join(
-            filter(None, [skill.topic.get("description") or summary(skill.topic.body), skill.topic.get("when_to_use")])
-        )
+    for skill in skills:
+        if skill.says("disable-model-invocation", "true"):
+            continue
+        description = skill.topic.get("description") or summary(skill.topic.body)
+        what = " ".join(filter(None, [description, skill.topic.get("when_to_use")]))
         line = f"- {harmless(skill.name)}: {shorten(harmless(what), DESCRIPTION_CHARACTERS)} ({inert(str(skill.file))})"
-        root = skill.file.parents[skill.file.name == "SKILL.md"]
+        root = skill.file.parent.parent if skill.file.name == "SKILL.md" else skill.file.parent
         parts.append(Part(f"skill {skill.name}", section, line, str(root), RANK))
     return parts
 
@@ -69,4 +70,5 @@ def _skills_in(root: Path, reader: Reader, bound: Path | None) -> Iterator[Skill
     flat = [(name[:-3], root / name) for name in files if name.lower().endswith(".md") and name.lower() != "readme.md"]
     for name, file in (*sorted(flat), *((name, root / name / "SKILL.md") for name in sorted(folders))):
         if text := reader.text(file, bound):
-            yield Skill(parse(text).get("name") or name, file, parse(text))
+            topic = parse(text)
+            yield Skill(topic.get("name") or name, file, topic)

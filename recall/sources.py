@@ -9,7 +9,7 @@ from ..memory.locations.project import main_root
 from ..settings import places
 from ..settings.schema import Settings
 from .native import Native
-from .places import LOCAL, MANAGED, OVERRIDE, RULES, SHARED
+from .places import LOCAL, MANAGED, OVERRIDE, RULES, SHARED, USUAL
 from .reading import Reader
 
 
@@ -29,23 +29,26 @@ def sources(
     settings: Settings, reader: Reader, native: Native, checkout: Path, folders: Sequence[Path]
 ) -> Iterator[Source]:
     def found_in(place: Source, names: Sequence[str], rules: Sequence[str]) -> Iterator[Source]:
-        files = [(place.file / name, False) for name in names if settings.instructions]
-        for folder in rules if settings.rules else ():
-            files += [(file, True) for file in reader.markdown_under(place.file / folder, place.bound)]
-        return (replace(place, file=file, is_rule=is_rule, is_native=native.loads(file)) for file, is_rule in files)
+        if settings.instructions:
+            for file in (place.file / name for name in names):
+                yield replace(place, file=file, is_native=native.loads(file))
+        if settings.rules:
+            for folder in rules:
+                for file in reader.markdown_under(place.file / folder, place.bound):
+                    yield replace(place, file=file, is_rule=True, is_native=native.loads(file))
 
     for folder in (Path(path).expanduser() for path in (MANAGED, *settings.managed_directories) if path):
-        yield from found_in(Source(folder, "managed", checkout), SHARED[:2], (RULES[0], "rules"))
+        yield from found_in(Source(folder, "managed", checkout), USUAL, (RULES[0], "rules"))
     for folder in (places.claude_home(), Path.home() / ".agents"):
-        reader.note_misspelt(folder, SHARED[:2] if settings.instructions else ())
-        yield from found_in(Source(folder, "user", checkout), SHARED[:2], ("rules",))
+        reader.note_misspelt(folder, USUAL if settings.instructions else ())
+        yield from found_in(Source(folder, "user", checkout), USUAL, ("rules",))
     for folder in folders:
         if folder == checkout and settings.instructions:  # further down, an `agents.md` is mostly a manual's page
-            reader.note_misspelt(folder, (*SHARED[:2], *LOCAL))
+            reader.note_misspelt(folder, (*USUAL, *LOCAL))
         project = Source(folder, "project", folder, bound_of(folder, checkout))
         names = [OVERRIDE if name == "AGENTS.md" and os.path.isfile(folder / OVERRIDE) else name for name in SHARED]
         if folder == places.real("~"):  # its `.claude` and `.agents` are the user's
-            yield from found_in(project, names[:2], ())
+            yield from found_in(project, names[: len(USUAL)], ())
         elif not is_another_branchs(folder, checkout):
             yield from found_in(project, names, RULES)
         yield from found_in(replace(project, owner="local"), LOCAL, ())

@@ -1,5 +1,6 @@
 """The session logs of DeepSeek Harness: a header, then events in order."""
 
+import json
 import re
 from collections.abc import Container, Iterator
 from datetime import UTC, datetime
@@ -50,7 +51,7 @@ def turns(log: Log, head: Header, handled: Container[str]) -> Iterator[Turn]:
 def _steps(log: Log, head: Header) -> Iterator[Step]:
     ids = Ids()
     writes: dict[str, tuple[str, ...]] = {}
-    is_confined, is_planning = "confined" in log.start.carried, "planning" in log.start.carried
+    is_confined, is_planning = json.loads(log.start.carried or "[false, false]")
     yield Mode(is_confined or is_planning)
     for line in log.lines():
         if mapping(line.record, "surfaceOp"):  # Compaction puts a summary or a pruned copy in place of older events.
@@ -62,8 +63,8 @@ def _steps(log: Log, head: Header) -> Iterator[Step]:
             case "user/message" if mapping(data, "source").get("kind") == "user":
                 typed = "\n\n".join(texts(data.get("content")))
                 name = string(data, "id") or ids.of(head.conversation, typed)
-                mode = "confined " * is_confined + "planning" * is_planning
-                yield from placed([Prompt(name, typed, _moment(line.record.get("time")))], log, line, mode)
+                modes = json.dumps([is_confined, is_planning])
+                yield from placed([Prompt(name, typed, _moment(line.record.get("time")))], log, line, modes)
             case "assistant/message":
                 yield Work(text="\n\n".join(texts(mapping(data, "message").get("content"))))
             case "tool/call":

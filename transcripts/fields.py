@@ -42,9 +42,9 @@ def moment(record: Record) -> datetime | None:
     text = string(record, "timestamp")[:64].strip().upper()
     if loose := YEAR_FIRST.fullmatch(text):
         year, month, day, hour, rest = loose.groups("")
-        text = f"{year}-{month:0>2}-{day:0>2}" + (
-            f"T{hour:0>2}{re.sub('UTC|GMT', 'Z', rest).replace(' ', '')}" if hour else ""
-        )
+        text = f"{year}-{month:0>2}-{day:0>2}"
+        if hour:
+            text += f"T{hour:0>2}" + re.sub("UTC|GMT", "Z", rest).replace(" ", "")
     try:
         time = datetime.fromisoformat(text)
         return time if time.tzinfo else time.astimezone()

@@ -87,7 +87,8 @@ class Log:
     def check_start(self) -> None:
         """Refuse a file whose first bytes show that it is not JSON Lines in UTF-8."""
         self.file.seek(0)
-        if is_utf16(head := self.file.read(HEAD_BYTES)):
+        head = self.file.read(HEAD_BYTES)
+        if is_utf16(head):
             raise self.error("utf16")
         head = head.removeprefix(codecs.BOM_UTF8).lstrip()
         if b"}\r{" in head:
@@ -100,7 +101,8 @@ class Log:
     def lines(self) -> Iterator[Line]:
         """Every line that is not blank, from the start. Reading to the end notes the faulty ones."""
         damaged = []
-        self._seek(offset := self.start.offset)
+        offset = self.start.offset
+        self._seek(offset)
         for number, (raw, size) in enumerate(_bounded(self.file), self.start.number):
             if size > LINE_BYTES:
                 self.note("long_line", line=number)

@@ -44,9 +44,9 @@ class Outline:
         is_same = [(mark.turn, mark.offset) for mark in end.marks[: len(known)]] == known
         before = {*self.others, *(mark.turn for mark in self.marks[:at])}
         is_fresh = before.isdisjoint([*end.others, *(mark.turn for mark in end.marks)])
-        return (
-            Outline(self.host, self.marks[:at] + end.marks, self.others + end.others) if is_same and is_fresh else None
-        )
+        if is_same and is_fresh:
+            return Outline(self.host, self.marks[:at] + end.marks, self.others + end.others)
+        return None
 
 
 def outline_of(path: Path, file: BinaryIO) -> Outline | None:
@@ -61,12 +61,17 @@ def outline_of(path: Path, file: BinaryIO) -> Outline | None:
 def keep_outline(path: Path, file: BinaryIO, size: int, outline: Outline) -> None:
     with suppress(OSError):
         folder, kept = places.private_folder("state", "outlines"), _file_of(path)
-        for old in () if kept.exists() else folder.iterdir():
-            if old.stat().st_mtime < time.time() - KEPT_SECONDS:
-                old.unlink()
+        if not kept.exists():
+            _prune(folder)
         draft = kept.with_suffix(f".{os.getpid()}")
         draft.write_text(json.dumps(vars(outline) | {"size": size, "sample": _sample(file, size)}), "utf-8")
         draft.replace(kept)
+
+
+def _prune(folder: Path) -> None:
+    for old in folder.iterdir():
+        if old.stat().st_mtime < time.time() - KEPT_SECONDS:
+            old.unlink()
 
 
 def _file_of(path: Path) -> Path:

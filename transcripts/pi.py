@@ -65,7 +65,8 @@ def _entries(log: Log, cwd: str) -> Iterator[Entry]:
     reader = _Reader(cwd)
     positions: dict[str, int] = {}
     for position, line in enumerate(line for line in log.lines() if line.record):
-        link = string(record := line.record, "parentId")
+        record = line.record
+        link = string(record, "parentId")
         is_root = record.get("parentId", "") is None or log.is_before_start(link, positions)
         yield Entry(-1 if is_root else positions.get(link, position - 1), list(placed(reader.steps(record), log, line)))
         if name := string(record, "id"):
@@ -96,7 +97,8 @@ class _Reader:
     def _prompt(self, record: Record, text: str) -> Prompt:
         """The entry's own id is too short to be unique, and Pi replaces it when it upgrades a log."""
         name = self._ids.of(string(record, "timestamp"), text)
-        if self._queued[digest := hashlib.sha256(text.encode()).hexdigest()]:
+        digest = hashlib.sha256(text.encode()).hexdigest()
+        if self._queued[digest]:
             self._queued[digest] -= 1
             return Prompt(name, "", None)
         return Prompt(name, INLINED.sub("", text).strip(), moment(record))

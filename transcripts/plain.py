@@ -34,7 +34,8 @@ def turns(log: Log, head: Header, handled: Container[str]) -> Iterator[Turn]:
         before, so_far = so_far, hashlib.sha256(so_far.encode() + line.content).hexdigest()[:ID_LENGTH]
         role, text = _message(log, line)
         if text and role == "assistant":
-            replies.append(last_reply := text)
+            replies.append(text)
+            last_reply = text
         elif text and role == "user":
             if turn:
                 yield replace(turn, reply="\n\n".join(replies))

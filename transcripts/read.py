@@ -53,7 +53,8 @@ def read_transcript(path: Path, handled: Container[str] = (), size: int | None =
         with path.open("rb") as file:
             if size is not None:
                 return _read(Log(path, prefix(file, size)), handled)[0]
-            if (length := file.seek(0, io.SEEK_END)) < LONG_BYTES:
+            length = file.seek(0, io.SEEK_END)
+            if length < LONG_BYTES:
                 return _read(Log(path, file), handled)[0]
             found, outline = _read_end(path, file, handled) or _read(Log(path, file), handled)
             keep_outline(path, file, length, outline)
@@ -91,9 +92,10 @@ def _read_end(path: Path, file: BinaryIO, handled: Container[str]) -> tuple[Tran
 
 def _turns(log: Log, host: str, head: Header, handled: Container[str]) -> tuple[Transcript, Outline]:
     turns, cut = [], 0
-    for turn in () if head.is_subagent else FORMATS[host].turns(log, head, handled):
-        turns.append(redacted(turn))
-        cut += is_cut(turn)
+    if not head.is_subagent:
+        for turn in FORMATS[host].turns(log, head, handled):
+            turns.append(redacted(turn))
+            cut += is_cut(turn)
     if cut:
         log.note("cut", count=cut, limit=TEXT_LENGTH)
     notes = tuple(dict.fromkeys(log.notes))

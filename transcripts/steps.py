@@ -78,7 +78,8 @@ def placed(steps: Iterable[Step], log: Log, line: Line, carried: str = "") -> It
     for step in steps:
         if isinstance(step, Prompt):
             log.prompts.add(step.id)
-        yield replace(step, line=(line.number, line.offset, carried)) if isinstance(step, Prompt) else step
+            step = replace(step, line=(line.number, line.offset, carried))
+        yield step
 
 
 def assemble(steps: Iterable[Step], log: Log, conversation: str, handled: Container[str]) -> Iterator[Turn]:
@@ -94,7 +95,8 @@ def assemble(steps: Iterable[Step], log: Log, conversation: str, handled: Contai
                 current = exchanges[-1] if step.is_new(handled) else None
             case Work():
                 last_text = step.text or last_text
-                last_time = (exchanges[-1].prompt.time if step.text and exchanges else None) or last_time
+                if step.text and exchanges:
+                    last_time = exchanges[-1].prompt.time or last_time
                 if current:
                     current.work.append(step)
             case Mode():

@@ -4,13 +4,13 @@ from typing import Any
 
 from .program import Answer, Call, Program, Question
 
-_NOTHING_ELSE = "tools extensions mcp skills prompt-templates context-files session approve"
+_SWITCHED_OFF = ("tools", "extensions", "mcp", "skills", "prompt-templates", "context-files", "session", "approve")
 
 
 def _call(question: Question) -> Call:
     return Call(
         [
-            *("--mode", "json", *(f"--no-{name}" for name in _NOTHING_ELSE.split())),
+            *("--mode", "json", *(f"--no-{name}" for name in _SWITCHED_OFF)),
             *("--system-prompt", question.file("instructions", question.instructions)),
             *("--append-system-prompt", question.file("nothing", "\n")),  # or the person's APPEND_SYSTEM.md is sent
             *(["--model", question.model] if question.model else []),

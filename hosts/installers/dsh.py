@@ -16,18 +16,20 @@ class Dsh(Installer):
     def file(self) -> Path:
         return self.home / "dreamward.mjs"
 
+    @property
+    def patches(self) -> Path:
+        return self.home / "cordis.patch.yml"
+
     def changes(self, hook: Path | None) -> list[Change]:
         from .patch_list import patched  # the hook should not have to import a YAML parser
 
-        patches = self.home / "cordis.patch.yml"
-        before = exact_text(patches)
-        after = patched(patches, before, self.file.as_uri() if hook else None)
+        before = exact_text(self.patches)
+        after = patched(self.patches, before, self.file.as_uri() if hook else None)
         files = [skill(self.home, bool(hook)), plugin(self.file, self.name, hook)]
-        return [*files, Change(str(patches), before, after)]
+        return [*files, Change(str(self.patches), before, after)]
 
     def hook(self) -> Path | None:
-        patches = self.home / "cordis.patch.yml"
-        if not self.file.exists() and self.file.as_uri() in (exact_text(patches) or ""):
+        if not self.file.exists() and self.file.as_uri() in (exact_text(self.patches) or ""):
             raise InputError("install.plugin_gone", file=self.file)
         return hook_in(self.file)
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from ...memory.run import Change
@@ -57,8 +58,8 @@ def _put(file: Path, text: str | None) -> None:
         file.unlink()
         homes = [places.home_of(host) for host in HOSTS.values()]
         with suppress(OSError):
-            while (file := file.parent) not in homes:
-                file.rmdir()
+            for folder in takewhile(lambda folder: folder not in homes, file.parents):
+                folder.rmdir()  # only if it is empty
         return
     file = places.real(file)
     file.parent.mkdir(parents=True, exist_ok=True)

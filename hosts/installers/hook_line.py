@@ -6,7 +6,6 @@ import shlex
 import shutil
 import sys
 import sysconfig
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +13,16 @@ from ...settings.errors import DreamwardError
 from ...settings.hosts import HOSTS
 
 NAME = "dreamward-hook"
+_LEADS: tuple[list[str], ...] = ([], ["env"], ["nice", "-n0"], ["cmd", "/c"])
+"""What `handler` may put before the program."""
 
 
 def find_hook() -> Path:
     """The one beside the program that was called. Links are not resolved: an upgrade changes where they lead."""
-    called = [os.path.dirname(os.path.abspath(sys.argv[0]))] * (Path(sys.argv[0]).stem == "dreamward")
-    found = shutil.which(NAME, path=os.pathsep.join([*called, sysconfig.get_path("scripts")])) or shutil.which(NAME)
+    folders = [sysconfig.get_path("scripts")]
+    if Path(sys.argv[0]).stem == "dreamward":
+        folders.insert(0, os.path.dirname(os.path.abspath(sys.argv[0])))
+    found = shutil.which(NAME, path=os.pathsep.join(folders)) or shutil.which(NAME)
     if not found:
         raise DreamwardError("install.no_hook")
     return Path(found).absolute()
@@ -41,11 +44,12 @@ def handler(hook: Path, host: str, is_windows: bool = sys.platform == "win32") -
 
 def hook_of(entry: object, host: str) -> Path | None:
     """The program, if the entry is one of ours. A longer line in which the person calls it is theirs."""
-    line = entry.get("command") if isinstance(entry, dict) else None
-    if not isinstance(entry, dict) or not isinstance(line, str):
+    if not isinstance(entry, dict) or not isinstance(entry.get("command"), str):
         return None
-    with suppress(ValueError):
-        words = [line, host] if entry.get("args") == [host] else shlex.split(line)
-        if len(words) > 1 and words[:-2] in ([], ["env"], ["nice", "-n0"], ["cmd", "/c"]) and words[-1] == host:
-            return Path(words[-2]) if re.search(rf"(?i)(?:^|[/\\]){NAME}(?:\.exe)?$", words[-2]) else None
-    return None
+    try:
+        words = [entry["command"], host] if entry.get("args") == [host] else shlex.split(entry["command"])
+        *lead, program, argument = words
+    except ValueError:
+        return None
+    is_ours = lead in _LEADS and argument == host and re.search(rf"(?i)(?:^|[/\\]){NAME}(?:\.exe)?$", program)
+    return Path(program) if is_ours else None

@@ -34,8 +34,11 @@ class HookTable:
     @property
     def events(self) -> dict[str, str]:
         """Each with the tools that it is for."""
-        always = dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"), "")
-        return always | {"PreCompact": "", "PreToolUse": "mcp__dreamward__.*", "PostToolUse": self.host.touching_tools}
+        return {
+            **dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd", "PreCompact"), ""),
+            "PreToolUse": "mcp__dreamward__.*",
+            "PostToolUse": self.host.touching_tools,
+        }
 
     def entries(self) -> list[Entry]:
         """Ours."""
@@ -47,12 +50,15 @@ class HookTable:
     def change(self, hook: Path | None) -> Change:
         file = self._open()
         entries = list(self._ours(file))
-        if hook and not entries:
-            file.note_what_is_there()
-        for event in self.events if hook else ():
-            self._put(file, event, handler(hook or Path(), self.host.name))
-        for entry in () if hook else reversed(entries):
-            file.remove(entry.route, entry.route[:3], entry.route[:2], entry.route[:1])
+        if hook:
+            if not entries:
+                file.note_what_is_there()
+            for event in self.events:
+                self._put(file, event, handler(hook, self.host.name))
+        else:
+            for entry in reversed(entries):
+                group, event, table = entry.route[:3], entry.route[:2], entry.route[:1]
+                file.remove(entry.route, group, event, table)
         return file.change()
 
     def _put(self, file: JsonFile, event: str, wanted: dict[str, Any]) -> None:

@@ -27,7 +27,8 @@ class JsonFile:
         if not isinstance(read_json(self.file).get(self.key, {}), dict):
             raise broken(self.file, say("settings.foreign_shape"))
         self.before = exact_text(self.file)
-        self.text = self._blank = self.before if self.before and self.before.strip("\ufeff \t\r\n") else "{}\n"
+        self._opened = self.before if self.before and self.before.strip("\ufeff \t\r\n") else "{}\n"
+        self.text = self._opened
 
     @property
     def table(self) -> dict[str, Any]:
@@ -56,7 +57,7 @@ class JsonFile:
 
     def change(self) -> Change:
         after: str | None = self.text
-        if self.text == self._blank:
+        if self.text == self._opened:
             after = self.before
         elif not self._at([]):
             blank = self._noted()["blank"]

@@ -40,7 +40,8 @@ def appended(text: str, route: Route, value: object) -> str:
 
 
 def written(text: str, route: Route) -> str:
-    return text[(start := _start_of(text, route)) : _read(text, start)[1]]
+    start = _start_of(text, route)
+    return text[start : _read(text, start)[1]]
 
 
 def replaced(text: str, route: Route, value: object, as_written: str = "") -> str:

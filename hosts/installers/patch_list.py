@@ -15,10 +15,12 @@ _NEWLINE = r"(?:\r\n?|\n)"
 
 def patched(file: Path, text: str | None, plugin: str | None) -> str | None:
     """With an entry for `plugin` and no other of ours. DSH refuses a file that holds no list."""
-    bom, body = re.split("(?<=^\ufeff)|^(?!\ufeff)", text or "", maxsplit=1)
+    body = (text or "").removeprefix("\ufeff")
+    bom = (text or "").removesuffix(body)
     items = _list(file, body).value
     ours = [item for item in items if _plugin_of(item)]
-    if list(map(_plugin_of, ours)) == [plugin] * bool(plugin):
+    wanted = [plugin] if plugin else []
+    if list(map(_plugin_of, ours)) == wanted:
         return text
     for item in reversed(ours):
         body = _without(body, _list(file, body), item)
@@ -28,7 +30,7 @@ def patched(file: Path, text: str | None, plugin: str | None) -> str | None:
         return None
     elif _list(file, body).start_mark is None:
         body = _at_end(body, "[]")
-    if len(_list(file, body).value) != len(items) - len(ours) + bool(plugin):
+    if len(_list(file, body).value) != len(items) - len(ours) + len(wanted):
         raise broken(file, say("settings.foreign_shape"))
     return bom + body
 
@@ -59,9 +61,10 @@ def _fields(node: yaml.Node) -> dict[str, yaml.Node]:
 
 def _with(text: str, root: yaml.SequenceNode, entry: str) -> str:
     if not root.flow_style:
-        return _at_end(text, f"{' ' * (root.start_mark.column if root.value else 0)}- {entry}")
-    at = root.value[-1].end_mark.index if root.value else root.start_mark.index + 1
-    return f"{text[:at]}{', ' * bool(root.value)}{{{entry}}}{text[at:]}"
+        indent = " " * root.start_mark.column if root.value else ""
+        return _at_end(text, f"{indent}- {entry}")
+    at, comma = (root.value[-1].end_mark.index, ", ") if root.value else (root.start_mark.index + 1, "")
+    return f"{text[:at]}{comma}{{{entry}}}{text[at:]}"
 
 
 def _at_end(text: str, line: str) -> str:

@@ -33,25 +33,37 @@ def server_in_json(settings: Path, hook: Path | None) -> Change:
 
 
 def server_in_toml(file: Path, hook: Path | None) -> Change:
-    before, servers = exact_text(file), read_toml(file).get("mcp_servers", {})
+    """It is edited as text, so that uninstalling restores every byte, unless the result would mean something else."""
+    before, settings = exact_text(file), read_toml(file)
+    servers = settings.get("mcp_servers", {})
     if not isinstance(servers, dict):
         raise broken(file, say("settings.foreign_shape"))
-    present, text = _ours(servers.get(NAME), file, hook), before or ""
-    if present.get("command") == (hook and _program(hook)):
+    present = _ours(servers.get(NAME), file, hook)
+    old, new = present.get("command"), _program(hook) if hook else None
+    if old == new:
         return Change(str(file), before, before)
-    newline = "\r\n" if "\r\n" in text else "\n"
-    old = _table(present["command"], newline) if present else ""
-    new = _table(_program(hook), newline) if hook else ""
-    if hook and not present:
-        after = text + newline * (before is not None) + new
-    else:
-        after = text.replace(old, new) if new else text.replace(newline + old, "").replace(old, "")
     wanted = {name: entry for name, entry in servers.items() if name != NAME}
-    wanted |= {NAME: (present or _entry("")) | {"command": _program(hook)}} if hook else {}
-    if not _holds(after, read_toml(file), wanted):
-        after = _by_structure(text, wanted.get(NAME))
-    was_only_ours = text == old and not hook and not file.is_symlink()
-    return Change(str(file), before, None if was_only_ours else after)
+    if new:
+        wanted[NAME] = (present or _entry(new)) | {"command": new}
+    after = _by_text(before, old, new)
+    if not _holds(after or "", settings, wanted):
+        after = _by_structure(before or "", wanted.get(NAME))
+    if after is None and file.is_symlink():
+        after = ""
+    return Change(str(file), before, after)
+
+
+def _by_text(text: str | None, old: str | None, new: str | None) -> str | None:
+    """With our table for the `new` program in place of that for the `old`. None if the file held only ours."""
+    newline = "\r\n" if "\r\n" in (text or "") else "\n"
+    old_table, new_table = (_table(program, newline) if program else "" for program in (old, new))
+    if text is None:
+        return new_table
+    if not old:
+        return text + newline + new_table
+    if new:
+        return text.replace(old_table, new_table)
+    return None if text == old_table else text.replace(newline + old_table, "").replace(old_table, "")
 
 
 def _holds(text: str, before: dict[str, Any], servers: dict[str, Any]) -> bool:
@@ -70,7 +82,8 @@ def _by_structure(text: str, entry: dict[str, Any] | None) -> str:
         document["mcp_servers"][NAME]["command"] = entry["command"]
     else:
         document["mcp_servers"][NAME] = entry
-    return "\ufeff" * text.startswith("\ufeff") + tomlkit.dumps(document)
+    bom = "\ufeff" if text.startswith("\ufeff") else ""
+    return bom + tomlkit.dumps(document)
 
 
 def _entry(program: str) -> dict[str, Any]:

@@ -26,9 +26,10 @@ def _configure(call: Call) -> Answer:
 
 
 _TOKENS = {"type": "integer", "minimum": 0}
-_PARAMETERS = {"enabled": SWITCH, "threshold_percent?": between(1, 95, "number"), "now?": SWITCH}
-TOOLS = (
-    Tool(
-        "compaction", "configure_context_compaction", _PARAMETERS | {f"{n}?": _TOKENS for n in _OF_THE_HOST}, _configure
-    ),
-)
+_PARAMETERS = {
+    "enabled": SWITCH,
+    "threshold_percent?": between(1, 95, "number"),
+    "now?": SWITCH,
+    **{f"{name}?": _TOKENS for name in _OF_THE_HOST},
+}
+TOOLS = (Tool("compaction", "configure_context_compaction", _PARAMETERS, _configure),)

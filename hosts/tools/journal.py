@@ -37,9 +37,8 @@ def tools_named(prefix: str, recovery: str) -> tuple[Tool, ...]:
 
     def forget(call: Call) -> Answer:
         day = day_named(call.given.get("date")) if call.given.get("target") == "daily" else None
-        return _recoverable(
-            call, keeper(call, "forget").forget(restored(call.given["match"]), day), f"{prefix}_restore"
-        )
+        run = keeper(call, "forget").forget(restored(call.given["match"]), day)
+        return _recoverable(call, run, f"{prefix}_restore")
 
     def restore(call: Call) -> Answer:
         return _told(call, keeper(call, "restore").restore(call.given[recovery]))
@@ -76,7 +75,8 @@ def _read(call: Call) -> Answer:
 
 def _scratchpad(call: Call) -> Answer:
     check_on(call.workspace.settings)
-    if (action := call.given["action"].removesuffix("_done")) == "list":
+    action = call.given["action"].removesuffix("_done")
+    if action == "list":
         return Answer(_preview(call, "scratchpad"))
     keeper = Keeper(call.workspace, "scratchpad", call.conversation, call.create_only)
     return _told(call, keeper.scratch(action, restored(call.given.get("text", ""))), "scratchpad")
@@ -92,9 +92,11 @@ def _told(call: Call, run: Run, target: str = "", more: tuple[str, ...] = ()) ->
 
 
 def _recoverable(call: Call, run: Run, how: str) -> Answer:
-    gone = [str(entry) for entries in removed_by(run).values() for entry in entries] * (run.status == "committed")
+    gone = [str(entry) for entries in removed_by(run).values() for entry in entries]
+    if run.status != "committed" or not gone:
+        return _told(call, run)
     recovery = say("journal.recovery", count=len(gone), id=run.id, how=how)
-    return _told(call, run, more=(recovery, say("journal.removed"), Budget(*PREVIEW, "start").cut(gone)) * bool(gone))
+    return _told(call, run, more=(recovery, say("journal.removed"), Budget(*PREVIEW, "start").cut(gone)))
 
 
 def _preview(call: Call, target: str) -> str:

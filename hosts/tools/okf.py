@@ -21,16 +21,16 @@ from ...recall.text import restored
 MOST_FOUND = 50
 MOST_RECENT = 10
 
-_MORE = {name: name for name in ("openspec_change_id", "confidence", "source_kind", "supersedes")} | {
-    "url": "source_url"
-}
+_MORE = ("openspec_change_id", "confidence", "source_kind", "supersedes")
+"""Arguments that become fields of the same name."""
 
 
 def _store(kind: str, call: Call) -> Answer:
     given = call.given
     content, description, title = (restored(given.get(name, "")) for name in ("content", "description", "title"))
-    more = {key: str(given[name]) for name, key in _MORE.items() if name in given}
-    more |= {"captured_at": now()} if kind == "source" else {}
+    more = {name: str(given[name]) for name in _MORE if name in given}
+    if kind == "source":
+        more |= {"source_url": given["url"], "captured_at": now()}
     entry = Entry(kind, given.get("project", ""), content, description, tuple(given.get("tags", ())), "", title, more)
     with shelves_of(call.workspace) as shelves:
         check_open_to_models(shelves)
@@ -66,8 +66,11 @@ def _as_json(entry: Entry) -> dict[str, object]:
     name, more = PurePosixPath(entry.path).stem, dict[str, object](entry.more)
     with suppress(ValueError):
         more["confidence"] = min(1.0, max(0.0, float(entry.more.get("confidence", 1))))
-    more |= {"slug": name, "title": entry.title} if entry.kind == "source" else {}
-    return {"openspec_change_id": None} | more | {
+    if entry.kind == "source":
+        more |= {"slug": name, "title": entry.title}
+    return {
+        "openspec_change_id": None,
+        **more,
         "id": name,
         "entry_type": entry.kind,
         "project": entry.project,
@@ -77,7 +80,7 @@ def _as_json(entry: Entry) -> dict[str, object]:
         "created_at": entry.time,
         "updated_at": entry.time,
         "path": entry.path,
-    }  # fmt: skip
+    }
 
 
 def _answer(value: object) -> Answer:
@@ -88,7 +91,9 @@ def _harmless(value: object) -> object:
     """Text by text, since a secret is harder to recognise among JSON's escapes."""
     if isinstance(value, dict):
         return {key: _harmless(item) for key, item in value.items()}
-    return list(map(_harmless, value)) if isinstance(value, list) else harmless(value) if type(value) is str else value
+    if isinstance(value, list):
+        return list(map(_harmless, value))
+    return harmless(value) if isinstance(value, str) else value
 
 
 def _reading(name: str, parameters: dict[str, Shape], read: Callable[[Shelves, dict[str, Any]], object]) -> Tool:

@@ -58,7 +58,7 @@ def turns(log: Log, head: Header, handled: Container[str]) -> Iterator[Turn]:
     for position in branch:
         node = tree.nodes[position]
         if node.kind is Kind.PROMPT:
-            log.mark(node.uuid, node.number, node.offset, "planning" * node.is_planning)
+            log.mark(node.uuid, node.number, node.offset, "planning" if node.is_planning else "")
         if node.kind is Kind.TEXT:
             last_text = node
         elif node.kind is Kind.PROMPT and node.uuid not in handled:
@@ -85,7 +85,8 @@ def _work_by_opener(tree: Tree) -> dict[int, list[Node]]:
     for position, node in enumerate(tree.nodes):
         parent = min(tree.parent_of(position), position - 1)
         opens = node.kind in (Kind.PROMPT, Kind.COMMAND)
-        openers.append(position if opens else openers[parent] if parent >= 0 else -1)
+        above = openers[parent] if parent >= 0 else -1
+        openers.append(position if opens else above)
         if node.kind in (Kind.TEXT, Kind.CALL, Kind.RESULT):
             work[openers[-1]].append(node)
     return work

@@ -59,11 +59,15 @@ class Tree:
     def _read(self, log: Log) -> None:
         is_planning = bool(log.start.carried)
         for line in log.lines():
-            if (record := line.record).get("isSidechain"):
+            record = line.record
+            if record.get("isSidechain"):
                 continue
             is_planning = _is_planning(record, is_planning)
-            if (uuid := string(record, "uuid")) and uuid not in self._position:
-                parent = "" if log.is_before_start(parent := self._parent(record), self._position) else parent
+            uuid = string(record, "uuid")
+            if uuid and uuid not in self._position:
+                parent = self._parent(record)
+                if log.is_before_start(parent, self._position):
+                    parent = ""
                 self._add(Node(uuid, parent, line.number, line.offset, _kind(record), is_planning), record)
         for node, release in self._unvouched:
             if release in self._marking_releases:  # It marks what was typed, and did not mark this.
@@ -113,7 +117,11 @@ def _kind(record: Record) -> Kind:
     if record.get("type") == "assistant":
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return Kind.OTHER
-        return Kind.TEXT if texts(content) else Kind.CALL if blocks(content, "tool_use") else Kind.OTHER
+        if texts(content):
+            return Kind.TEXT
+        return Kind.CALL if blocks(content, "tool_use") else Kind.OTHER
     if record.get("type") == "user" and blocks(content, "tool_result"):
         return Kind.RESULT
-    return Kind.COMMAND if is_command(record) else Kind.PROMPT if typed_text(record) else Kind.OTHER
+    if is_command(record):
+        return Kind.COMMAND
+    return Kind.PROMPT if typed_text(record) else Kind.OTHER

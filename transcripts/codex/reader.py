@@ -66,12 +66,14 @@ class _Reader:
             self._task = _uuid(event, "turn_id")
             yield Start()
         elif kind in PROMPT_EVENTS and event.get("kind") in (None, "plain"):
-            if not self._is_twin(kind, parts := _parts(event)):
+            parts = _parts(event)
+            if not self._is_twin(kind, parts):
                 typed = "" if self._is_review_next else typed_text(parts, is_vouched=True)
                 self._is_review_next = False
                 yield self._prompt(record, _uuid(event, "id"), parts, typed)
         elif kind in REPLY_EVENTS:
-            if not self._is_twin(kind, parts := _parts(event)) and parts != [COMPACTION_NOTICE]:
+            parts = _parts(event)
+            if not self._is_twin(kind, parts) and parts != [COMPACTION_NOTICE]:
                 yield Work(text="\n\n".join(parts))
         elif kind in ("entered_review_mode", "exited_review_mode"):
             self._is_review_next = kind == "entered_review_mode"  # Codex writes the reviewer's prompt.
@@ -83,7 +85,8 @@ class _Reader:
 
     def _item(self, record: Record, item: Record) -> Iterator[Step]:
         if item.get("role") == "user" and not self._has_events:
-            if typed := typed_text(parts := _parts(item), is_vouched=False):
+            parts = _parts(item)
+            if typed := typed_text(parts, is_vouched=False):
                 yield self._prompt(record, "", parts, typed)
         elif item.get("role") == "assistant" and not self._has_reply_events:
             yield Work(text="\n\n".join(_parts(item)))

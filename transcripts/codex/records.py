@@ -56,7 +56,9 @@ def _is_bare_header(record: Record) -> bool:
 
 def _cwd_told_to_the_model(records: Iterator[Record]) -> str:
     for _, item in map(unwrap, islice(records, ENVIRONMENT_WITHIN)):
-        for text in texts(item.get("content")) if item.get("role") == "user" else ():
+        if item.get("role") != "user":
+            continue
+        for text in texts(item.get("content")):
             if found := ENVIRONMENT_CWD.match(text):
                 return found[1].strip()
     return ""
