@@ -3,7 +3,7 @@
 import re
 
 from .lexicon import senses
-from .quantities import Read, Reader
+from .quantities import Reader
 from .word import Kind, Word
 
 _REST = r"[!#-&*-;=?-_a-~]*"
@@ -46,7 +46,7 @@ def _dotted(found: re.Match[str]) -> Word | None:
     return _literal("address" if "/" in found[0] else "path", found[0])
 
 
-_PATTERNS: list[tuple[str, Read]] = [
+READERS: list[Reader] = [
     (rf"\b[a-z][a-z0-9+.-]{{0,15}}://{_REST}(?<![.,;:!?])", lambda m: _literal("address", m[0])),
     (r"(?<![\w.+-])[\w.+-]{1,64}@[a-z][\w-]*(?:\.[\w-]+)+", lambda m: _literal("address", m[0])),
     (rf"(?<![\w.])(?:(?:\d{{1,3}}\.){{3}}\d{{1,3}}|localhost(?=:\d))(?::\d+)?(?:/{_REST})?(?<![.,;:!?])",
@@ -58,4 +58,3 @@ _PATTERNS: list[tuple[str, Read]] = [
     (r"\b[a-z]:\\[\w.\\-]*\w|(?<![\w.)])\.[a-z][\w.-]*\w|(?<![\w&])[#@][a-z][\w-]*", lambda m: _literal("path", m[0])),
     (r"\b(?!snake_case)[a-z][a-z\d]*(?:_[a-z\d]+)+\b", lambda m: _literal("path", m[0])),
 ]  # fmt: skip
-READERS: list[Reader] = [(re.compile(pattern, re.I | re.A), read) for pattern, read in _PATTERNS]

@@ -9,7 +9,7 @@ from .numerals import CHINESE, DIGITS, ENGLISH, number, shown
 from .word import Kind, Word
 
 Read = Callable[[re.Match[str]], Word | None]
-Reader = tuple[re.Pattern[str], Read]
+Reader = tuple[str, Read]
 
 _DAY = 86_400
 _UNITS: dict[str, tuple[str, float]] = {
@@ -88,7 +88,7 @@ def _ordinal(amount: float) -> Word:
     return Word(word.text, "value", word.senses | {f"day {shown(amount)}"}, word.gives | {f"day {shown(amount)} bare"})
 
 
-_PATTERNS: list[tuple[str, Read]] = [
+READERS: list[Reader] = [
     (rf"(?<![a-z\d.])v?(\d{{1,9}}(?:\.\d{{1,9}}){{2,5}}|\d{{1,9}}\.\d{{0,8}}0(?!\d|{_UNIT}))", _version),
     (rf"([$€£¥]|\b(?:usd|eur|gbp|rmb|cny) ?)({DIGITS})", lambda m: quantity(number(m[2]), m[1].strip())),
     (rf"百分之(百|{CHINESE}|{DIGITS})", lambda m: quantity(number(m[1]), "%")),
@@ -106,4 +106,3 @@ _PATTERNS: list[tuple[str, Read]] = [
     (rf"({ENGLISH}){_UNIT}?", _counted),
     (rf"{_NO_NUMBER}({CHINESE})(?:{_UNIT}|多?{_MEASURE}|(?<=[零〇一二两三四五六七八九十百千万]{{2}}))", _counted),
 ]  # fmt: skip
-READERS: list[Reader] = [(re.compile(pattern, re.I | re.A), read) for pattern, read in _PATTERNS]

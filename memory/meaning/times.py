@@ -6,7 +6,7 @@ from datetime import date
 
 from .lexicon import senses
 from .numerals import CHINESE, ENGLISH, number
-from .quantities import Read, Reader, quantity
+from .quantities import Reader, quantity
 from .word import Word
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -88,7 +88,7 @@ def _clock(hour: str, minutes: str | None, half: str | None) -> Word | None:
     return Word(min(keys), "value", keys, gives, frozenset(f"{key} bare" for key in bare))
 
 
-_PATTERNS: list[tuple[str, Read]] = [
+READERS: list[Reader] = [
     (r"(?<![\d.])((?:19|20)\d\d)([-/.])(\d\d?)\2(\d\d?)(?!\d)(?:T[\d:.]+Z?)?", lambda m: _date(m[1], m[3], m[4])),
     (r"(?<![\d.])(\d\d?)[/.](\d\d?)[/.]((?:19|20)\d\d)(?!\d)", _slashed),
     (r"(?<![\d.])((?:19|20)\d\d)-(\d\d)(?!\d)", lambda m: _date(m[1], m[2], None)),
@@ -118,4 +118,3 @@ _PATTERNS: list[tuple[str, Read]] = [
     (rf"\bhalf past (\d\d?|{ENGLISH})", lambda m: _clock(m[1], "30", None)),
     (r"\b(noon|midday|midnight)\b", lambda m: _clock("12", None, "a" if m[1].lower() == "midnight" else "p")),
 ]  # fmt: skip
-READERS: list[Reader] = [(re.compile(pattern, re.I | re.A), read) for pattern, read in _PATTERNS]

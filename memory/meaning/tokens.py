@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from ...policies.quotes import CJK
 from . import literals, quantities, times
@@ -33,7 +34,7 @@ def words_in(text: str) -> list[Word]:
     text = re.sub("[\U000f0000-\U000ffffd]", " ", unicodedata.normalize("NFKC", text).translate(_PLAIN))
     text = _UNDONE.sub(r"without \1", text)
     slots: list[Word] = []
-    for pattern, read in (*literals.READERS, *times.READERS, *quantities.READERS):
+    for pattern, read in _readers():
 
         def take(found: re.Match[str], read: quantities.Read = read) -> str:
             if len(slots) > 0xFFF0 or (word := read(found)) is None:
@@ -43,6 +44,13 @@ def words_in(text: str) -> list[Word]:
 
         text = pattern.sub(take, text)
     return list(_words(re.sub(r"(?i)\b(i\.e|etc|vs)\.", " ", text.replace("e.g.", "such as")), slots))
+
+
+@cache
+def _readers() -> list[tuple[re.Pattern[str], quantities.Read]]:
+    """Compiled on first use: a host waits for this module's import at each conversation's start."""
+    readers = (*literals.READERS, *times.READERS, *quantities.READERS)
+    return [(re.compile(pattern, re.I | re.A), read) for pattern, read in readers]
 
 
 def without_title_case(label: str) -> str:
