@@ -40,7 +40,7 @@ export default function (pi) {
   // The log does not tell an extension's prompt from a typed one.
   pi.on("input", ({ source, text }) => {
     if (source !== "extension") return;
-    pi.appendEntry("dreamward-queued", { sha256: createHash("sha256").update(text).digest("hex") });
+    pi.appendEntry("dreamward-queued", { sha256: createHash("sha256").update(text.trim()).digest("hex") });
   });
 
   /** The payload of a conversation's start, if this branch has not had one since it began or was compacted. */

@@ -19,7 +19,6 @@ from ...policies.verdict import Denied
 from ...recall.text import restored
 from ...sandbox.memory_tools import MemoryTools
 from ...settings.messages import say
-from ..reports.status import status_of
 from .tool import SWITCH, TEXT, Answer, Call, Tool, between, one_of
 
 MOST_NOTES = 12
@@ -65,6 +64,8 @@ def _list(call: Call) -> Answer:
 
 
 def _status(call: Call) -> Answer:
+    from ..reports.status import status_of  # the hook lists these tools, and this brings in all of extraction
+
     found = status_of(call.workspace, call.conversation)
     return Answer("\n".join([*(text for text, _ in found.lines()), *_noted(found.notes)]))
 

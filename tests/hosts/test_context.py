@@ -246,3 +246,13 @@ def test_the_usual_way_imports_nothing_heavy(talk, project, event, fields):
     )
     assert "dreamward.hosts.events.ongoing" in done.stderr.split()
     assert {"subprocess", "tomllib", "dataclasses"} & set(done.stderr.split()) == set()
+
+
+def test_a_start_loads_no_helper_and_no_parser_that_its_files_do_not_need(talk, project):
+    payload = json.dumps({"cwd": str(project), "session_id": talk.id, "hook_event_name": "SessionStart"})
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", HOOK, "codex"], input=payload, capture_output=True, text=True
+    )
+    assert words(done.stdout) == ["top", "line"]
+    needless = {"markdown_it", "dreamward.transcripts.read", "dreamward.agents.extraction.extract", "pydantic"}
+    assert needless & set(done.stderr.split()) == set()

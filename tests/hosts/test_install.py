@@ -154,7 +154,7 @@ def test_it_asks_before_it_changes_or_spends(talk, home, monkeypatch, typed, fla
     assert (outcome.code, tree(home) != before, token() in outcome.out) == (code, bool(model), False)
     assert talk.cli("config", "model")["value"] == (model or "embedded")
     assert ("dreamward-hook claude-code" in outcome.out) == ("nope" not in flags)
-    assert ("This driver cannot look at the project" in outcome.out) == (typed[:1] == b"y" and not flags)
+    assert ("cannot look at the project" in outcome.out) == (typed[:1] == b"y" and not flags)
 
 
 @pytest.mark.parametrize(("host", "name", "text", "offer"), [

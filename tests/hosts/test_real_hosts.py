@@ -137,7 +137,8 @@ def test_codex_runs_the_hooks_exactly_when_we_take_them_for_trusted(desk):
 
 
 def test_a_prompt_that_a_pi_extension_sends_is_not_the_persons(desk):
-    send = f"pi.sendUserMessage({json.dumps(SAID)}, {{deliverAs: 'followUp'}})"
+    text = json.dumps(f"{SAID}\n")  # the log's reader strips it
+    send = f"pi.sendUserMessage({text}, {{deliverAs: 'followUp'}})"
     code = f"let n = 0; export default (pi) => pi.on('turn_start', () => {{ if (!n++) {send}; }});"
     write(desk.home, {".pi/agent/extensions/nag.js": code})
     desk.dreamward("install", "pi", "--yes")
