@@ -1,5 +1,7 @@
 """`backfill`: the estimate, the question, and what was learned."""
 
+import sys
+
 from ..agents.models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
 from ..agents.workspace import Workspace
 from ..jobs import backfill as past
@@ -34,7 +36,8 @@ def backfill(where: Where, yes: bool, model: str | None, driver: str | None, dry
             _print_estimate(found, choice, settings)
         runs: list[Run] = []
         if found.logs and not dry_run:
-            if found.requests and not yes:
+            # Without a model nothing is spent, but the turns are used up for a better one.
+            if not yes and (found.requests or (sys.stdin.isatty() and not where.as_json)):
                 confirm(say("jobs.confirm_backfill"), where.as_json)
             with where.working("turns"):
                 runs = _learn(workspace, choice, found)

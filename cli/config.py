@@ -5,9 +5,9 @@ import shutil
 
 import click
 
-from ..agents.models.choice import Request, choose
+from ..agents.person.preferences import change_settings
 from ..settings import places
-from ..settings.edit import set_option, unset_option
+from ..settings.edit import unset_option
 from ..settings.errors import InputError
 from ..settings.messages import say
 from ..settings.schema import OPTIONS, option
@@ -49,9 +49,7 @@ def config(where: Where, words: tuple[str, ...]) -> None:
             value = where.project().settings.get(option(key, "config get").key)
             _print(where, {"key": key, "value": value}, _as_text(value))
         case ("set", key, value):
-            if option(key, "config set").is_model and value:
-                choose(Request(value), where.project().settings)
-            set_option(key, value)
+            change_settings(where.folder, {key: value})
             _print_changed(where, key)
         case ("unset", key):
             unset_option(key)

@@ -158,7 +158,8 @@ def maintain_(
 ) -> int:
     with where.working("reading"), where.workspace() as workspace:
         if not transcript:
-            transcript = log_of(conversation := _named(where, conversation))
+            conversation = _named(where, conversation)
+            transcript = log_of(conversation)
         turns = new_turns(workspace.project, transcript, set(), with_chat=True).turns if transcript else ()
         name = _named(where, turns[-1].conversation if turns and conversation is None else conversation)
         occasion = Occasion("compaction", name, tuple(turn for turn in turns if not turn.is_read_only))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import click
 
@@ -30,7 +29,7 @@ def run_ids(selection: str) -> Completer:
         with where_from(dict(ctx.params)).workspace() as workspace:
             ledger = workspace.memory.ledger
             runs = [ledger.record(name) for _, name in ledger.moments(selection, LISTED)]
-        return {"last": ""} | {run.id: visible(f"{when(run)} {run.helper}, {status_of(run)}") for run in runs}
+        return {"last": ""} | {run.id: visible(f"{when(run)} {run.helper} {status_of(run)}") for run in runs}
 
     return offering(find)
 
@@ -77,9 +76,7 @@ def show(where: Where, run: str) -> None:
 @click.argument("run", shell_complete=run_ids("committed"))
 def undo(where: Where, run: str) -> int:
     with memory_with(where, run) as memory:
-        undone = whole.undo(memory, run)
-    spans_folders = any(Path(change.path).is_absolute() for change in undone.changes)
-    return finish(undone, where.as_json, can_undo=not spans_folders)
+        return finish(whole.undo(memory, run), where.as_json)
 
 
 def _gist(run: Run) -> str:

@@ -1,12 +1,18 @@
-"""`journal` and `scratchpad`. The help lists them, so what they need is imported only when one runs."""
+"""`journal` and `scratchpad`."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import click
 
+from ..agents.journal.forgetting import removed_by
+from ..agents.journal.inventory import described, inventory
+from ..agents.journal.keeper import Keeper
+from ..memory.journal.entries import entries_of
+from ..memory.journal.log import day_named, days_in, log_of, log_path
+from ..memory.journal.long_term import long_term_of
+from ..memory.journal.scratchpad import items_of, scratchpad_of
 from ..memory.run import Run
 from ..policies.secrets.filter import redact
 from ..settings.errors import InputError
@@ -15,9 +21,6 @@ from .base import Where, command
 from .help import Group
 from .output import line, print_json
 from .runs import finish
-
-if TYPE_CHECKING:
-    from ..agents.journal.keeper import Keeper
 
 ENTRY = click.argument("text", nargs=-1, required=True, help="entry")
 ITEM = click.argument("text", nargs=-1, required=True, help="item")
@@ -43,10 +46,6 @@ def add(where: Where, text: tuple[str, ...], long_term: bool, overwrite: bool) -
 @LONG_TERM
 def show(where: Where, date: str | None, long_term: bool) -> None:
     with _keeper(where) as keeper:
-        from ..memory.journal.entries import entries_of
-        from ..memory.journal.log import day_named, log_of, log_path
-        from ..memory.journal.long_term import long_term_of
-
         _one_target(date, long_term)
         folder, day = keeper.workspace.memory.snapshot(), day_named(date)
         texts = long_term_of(folder) if long_term else {log_path(day): log_of(folder, day)}
@@ -62,8 +61,6 @@ def show(where: Where, date: str | None, long_term: bool) -> None:
 @command("list", "journal_list")
 def list_days(where: Where) -> None:
     with _keeper(where) as keeper:
-        from ..memory.journal.log import days_in
-
         days = list(map(str, days_in(keeper.workspace.memory.snapshot())))
     if where.as_json:
         print_json(days)
@@ -77,8 +74,6 @@ def list_days(where: Where) -> None:
 @LONG_TERM
 def forget(where: Where, text: tuple[str, ...], date: str | None, long_term: bool) -> int:
     with _keeper(where) as keeper:
-        from ..memory.journal.log import day_named
-
         _one_target(date, long_term)
         return _recoverable(where, keeper.forget(" ".join(text), None if long_term else day_named(date)))
 
@@ -93,8 +88,6 @@ def restore(where: Where, recovery_id: str) -> int:
 @command("status", "journal_status")
 def status(where: Where) -> None:
     with _keeper(where) as keeper:
-        from ..agents.journal.inventory import described, inventory
-
         facts = inventory(keeper.workspace)
     if where.as_json:
         print_json(facts)
@@ -105,8 +98,6 @@ def status(where: Where) -> None:
 @command("list", "scratchpad_list")
 def list_items(where: Where) -> None:
     with _keeper(where) as keeper:
-        from ..memory.journal.scratchpad import items_of, scratchpad_of
-
         items = items_of(redact(scratchpad_of(keeper.workspace.memory.snapshot())))
     if where.as_json:
         print_json([{"text": item.text, "done": item.is_done, "time": item.time or None} for item in items])
@@ -143,12 +134,10 @@ def _scratch(where: Where, action: str, text: tuple[str, ...]) -> int:
 
 
 @contextmanager
-def _keeper(where: Where) -> Iterator["Keeper"]:
+def _keeper(where: Where) -> Iterator[Keeper]:
     with where.workspace() as workspace:
         if not workspace.settings.journal:
             raise InputError("journal.off")
-        from ..agents.journal.keeper import Keeper
-
         yield Keeper(workspace)
 
 
@@ -165,8 +154,6 @@ def _one_target(date: str | None, long_term: bool) -> None:
 
 
 def _recoverable(where: Where, run: Run) -> int:
-    from ..agents.journal.forgetting import removed_by
-
     count = sum(map(len, removed_by(run).values()))
     if where.as_json and run.status != "failed":
         print_json(run.to_json() | {"removed": count, "recovery_id": run.id if count else None})

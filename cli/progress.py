@@ -16,7 +16,7 @@ QUIET_SECONDS = 0.5
 @contextmanager
 def working(step: str, as_json: bool) -> Iterator[None]:
     """Nothing else may be printed inside. `step` is shown until the work reports one of its own."""
-    if as_json or not sys.stderr.isatty():
+    if as_json or not (sys.stderr and sys.stderr.isatty()):
         yield
         return
     display = _Display(step)
@@ -52,6 +52,6 @@ class _Display:
                 step, done, total = self._state
                 count = f"{done}/{total}" if total > 1 else ""
                 progress.update(task, description=say(f"progress.{step}"), count=count)
-                if count:
+                if count and done < total:  # rich would stop the spinner and the clock, and another step may follow
                     progress.update(task, completed=done, total=total)
                 self.ended.wait(0.1)

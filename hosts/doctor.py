@@ -18,8 +18,9 @@ from ..agents.permissions import protection
 from ..agents.workspace import Workspace, open_workspace
 from ..jobs import spool
 from ..jobs.queue import Queue
+from ..jobs.reports.faults import of_files, still_failing, untidy
 from ..jobs.waiting import why_undone
-from ..memory.health import format_notes, index_notes, secret_notes
+from ..memory.review.holds import WINDOW
 from ..settings.errors import DreamwardError
 from ..settings.messages import say
 from ..transcripts.read import read_transcript
@@ -110,11 +111,14 @@ def _probe(host: str, hook: Path, project: Path) -> tuple[Result, str]:
 def _switches(workspace: Workspace) -> Findings:
     settings = workspace.settings
     off = writing_off(settings, "extract.enabled")
-    if reason := (off and say("doctor.switch_on", reason=off)) or paused(workspace.project.root):
-        yield "fault", reason
+    if off:
+        yield "fault", say("doctor.switch_on", reason=off)
+    elif pause := paused(workspace.project.root):
+        yield "fault", pause
     else:
         yield "ok", say("doctor.switched_on")
-        yield from (("note", off) for off in [switched_off(settings.dream_enabled, "dream.enabled")] if off)
+        if no_dreams := switched_off(settings.dream_enabled, "dream.enabled"):
+            yield "note", no_dreams
 
 
 def _queue(workspace: Workspace) -> Findings:
@@ -126,6 +130,8 @@ def _queue(workspace: Workspace) -> Findings:
     yield from (("fault", fault) for fault in dict.fromkeys(faults))
     if not faults:
         yield "ok", say("doctor.queue", count=sum(job.state != "given_up" for job in jobs))
+        for run in still_failing(workspace.memory.ledger.since(time.time() - WINDOW)):
+            yield "note", say("doctor.last_failed", helper=run.helper, reason=run.reason)
 
 
 def _model(workspace: Workspace) -> Findings:
@@ -150,7 +156,5 @@ def _memory(workspace: Workspace) -> Findings:
     if folder.index in folder.problems:
         raise DreamwardError("memory.unreadable_index", problem=folder.problems[folder.index])
     yield "ok", f"{workspace.location.directory} ({workspace.location.why})"
-    notes = [*workspace.notes, *folder.problems.values(), *secret_notes(folder.files), *format_notes(folder.files)]
-    if not workspace.memory.vault_project:
-        notes += index_notes(folder)
+    notes = [*workspace.notes, *of_files(folder), *untidy(workspace.memory, folder)]
     yield from (("note", note) for note in notes)

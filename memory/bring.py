@@ -43,7 +43,8 @@ def bring(draft: Draft, source: Path, arrivals: Arrivals | None = None) -> Tally
             try:
                 tally.copied.append(draft.write(path, text))
             except Denied as denial:
-                (tally.conflicting if denial.verdict.rule == "write.twin" else tally.refused).append(path)
+                outcome = tally.conflicting if denial.verdict.rule == "write.twin" else tally.refused
+                outcome.append(path)
                 notes.append(say("location.not_brought", path=path, why=denial))
     lines = set(filter(str.strip, bare_lines(old.files.get(old.index, ""))))
     _merge_index(draft, old, {line for line in lines if arrivals and arrivals.came_before(line)})
@@ -94,5 +95,6 @@ def _new_prose(lines: list[str], ours: set[str]) -> set[int]:
         if token.level == 0 and token.map and not token.type.endswith("list_open"):
             start, end = token.map
             if any(line not in ours and not entry_of(line) for line in lines[start:end]):
-                whole.update(range(start - (start > 0 and not lines[start - 1].strip()), end))
+                follows_a_blank = start > 0 and not lines[start - 1].strip()
+                whole.update(range(start - 1 if follows_a_blank else start, end))
     return whole

@@ -1,6 +1,7 @@
 """A folder's memories as a person leafs through them."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import PurePosixPath
 
 from ..policies.secrets.filter import redact
@@ -53,11 +54,11 @@ def linked(folder: Snapshot, target: str) -> str | None:
     if target in folder.files:
         return target
     wanted = same_name(target).removesuffix(".md")
-    for names_of in (
-        lambda path: path[:-3],
-        lambda path: PurePosixPath(path).stem,
-        lambda path: parse(folder.files[path]).get("name"),
-    ):
-        if found := next((path for path in folder.files if wanted and same_name(names_of(path)) == wanted), None):
-            return found
-    return None
+    if not wanted:
+        return None
+    names = chain(  # lazily, as the last reads every file's frontmatter
+        ((path, path[:-3]) for path in folder.files),
+        ((path, PurePosixPath(path).stem) for path in folder.files),
+        ((path, parse(text).get("name")) for path, text in folder.files.items()),
+    )
+    return next((path for path, name in names if same_name(name) == wanted), None)

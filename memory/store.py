@@ -92,13 +92,18 @@ class Memory:
     def __exit__(self, *_: object) -> None:
         self.ledger.close()
 
+    @property
+    def has_index(self) -> bool:
+        """A conversation's cards need none."""
+        return self.folder.parent != places.real(places.home() / "conversations")
+
     def draft(self, run: Run) -> Draft:
         with self.locked():
             base = self.snapshot()
         if base.index in base.problems:
             raise DreamwardError("memory.unreadable_index", problem=base.problems[base.index])
         draft = Draft(base, run, self.vault_project)
-        draft.has_index = self.folder.parent != places.real(places.home() / "conversations")
+        draft.has_index = self.has_index
         return draft
 
     def commit(self, draft: Draft, dry_run: bool = False) -> Run:

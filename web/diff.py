@@ -36,10 +36,12 @@ def rows_of(before: str | None, after: str | None) -> Iterator[Row]:
                 yield from (Row("same", escape(old[at]), at < old_head) for at in range(start, end))
                 continue
             for at in range(start, end):
-                other = new[partner] if (partner := new_start + at - start) < new_end else ""
+                partner = new_start + at - start
+                other = new[partner] if partner < new_end else ""
                 yield Row("removed", _marked(old[at], other), at < old_head)
             for at in range(new_start, new_end):
-                other = old[partner] if (partner := start + at - new_start) < end else ""
+                partner = start + at - new_start
+                other = old[partner] if partner < end else ""
                 yield Row("added", _marked(new[at], other), at < new_head)
 
 

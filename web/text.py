@@ -33,7 +33,8 @@ def phrase(key: str, /, **values: object) -> Markup:
     key = key if "." in key else f"page.{key}"
     texts = {name: number(value) if isinstance(value, int) else shown(value) for name, value in values.items()}
     fields = {name: f"{{{name}}}" for name in values}
-    pattern = (values.get("count") == 1 and _said(f"{key}_one", fields)) or say(key, **fields)
+    singular = _said(f"{key}_one", fields) if values.get("count") == 1 else ""
+    pattern = singular or say(key, **fields)
     return _with_code(escape(pattern)).format(**texts)
 
 

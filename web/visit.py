@@ -1,5 +1,6 @@
 """One request, as a view sees it, and what a view can answer."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,7 +49,7 @@ class Paging:
 
     @property
     def last(self) -> int:
-        return max(1, -(-self.total // self.size))
+        return max(1, math.ceil(self.total / self.size))
 
     @property
     def part(self) -> slice:

@@ -35,7 +35,8 @@ def import_into(memory: Memory, source: Path, fill: Callable[[Draft], Tally], dr
         tally = fill(draft := memory.draft(run))
         _list_newest_first(draft)
         run.reason = say("location.brought", folder=source) if draft.changes() else ""
-        run.notes += [] if source.exists() else [say("imports.no_folder")]
+        if not source.exists():
+            run.notes.append(say("imports.no_folder"))
         memory.commit(draft, dry_run)
     return Imported(source, memory.folder, run, Tally() if run.status == "failed" else tally)
 

@@ -61,7 +61,7 @@ def import_memories(
 
 def report(imported: list[Imported], here: Path, dry_run: bool) -> str:
     """`here` is the folder for which `undo` needs no option."""
-    lines = [say("imports.dry")] * dry_run
+    lines = [say("imports.dry")] if dry_run else []
     for one in imported:
         if one.run.status in ("skipped", "failed"):
             lines.append(f"{one.source}: {one.run.reason}")

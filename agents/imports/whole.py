@@ -16,20 +16,17 @@ _TELLING = ("failed", "held", "committed", "proposed", "unchanged", "skipped")
 
 def as_one_run(memory: Memory, imported: list[Imported]) -> Run:
     """`memory` is the one in which `undo` will look for its id."""
-    whole = _joined("import", [(one.target, one.run) for one in imported])
-    parts = [json.dumps([str(one.target), one.run.id]) for one in imported if one.run.status == "committed"]
-    with memory.ledger.transaction():
-        memory.ledger.mark_handled(_cursor(whole.id), parts)
-    return whole
+    return _recorded(memory, "import", [(one.target, one.run) for one in imported])
 
 
 def get(memory: Memory, name: str) -> Run:
     """Any run, by what the ledger takes or by the id of an import into several folders."""
     if not (parts := _parts(memory, name)):
         return memory.ledger.get(name)
+    first = parts[0][1]
     undoers = [run.undone_by for _, run in parts]
     undone_by = undoers[-1] if all(undoers) else ""
-    return replace(_joined("import", parts), id=name, started=parts[0][1].started, undone_by=undone_by)
+    return replace(_joined(first.helper, parts), id=name, started=first.started, undone_by=undone_by)
 
 
 def has_run(memory: Memory, name: str) -> bool:
@@ -48,9 +45,17 @@ def undo(memory: Memory, name: str) -> Run:
     for folder, run in in_force or parts[-1:]:  # with none in force, the last one says that it is undone
         with Memory(folder) as other:
             undos.append((folder, history.undo(other, run.id)))
-    whole = _joined("undo", undos)
+    whole = _recorded(memory, "undo", undos)
     reason = whole.reason if whole.status == "failed" else say("memory.undid", run=name)
     return replace(whole, undoes=name, reason=reason)
+
+
+def _recorded(memory: Memory, helper: str, runs: list[tuple[Path, Run]]) -> Run:
+    whole = _joined(helper, runs)
+    parts = [json.dumps([str(folder), run.id]) for folder, run in runs if run.status == "committed"]
+    with memory.ledger.transaction():
+        memory.ledger.mark_handled(_cursor(whole.id), parts)
+    return whole
 
 
 def _parts(memory: Memory, name: str) -> list[tuple[Path, Run]]:

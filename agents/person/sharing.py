@@ -24,7 +24,8 @@ def share(project: Project, is_on: bool) -> Location:
     for key in (SHARED, UNSHARED):
         listed = list(project.loaded.fixed.get(key, users.get(key, ())))
         wanted = [path for path in listed if project.root not in roots_of([path], settings)]
-        wanted += [str(project.root)] * (is_on == (key == SHARED))
+        if key == (SHARED if is_on else UNSHARED):
+            wanted.append(str(project.root))
         if set(roots_of(wanted, settings)) != set(roots_of(listed, settings)):
             changed[key] = json.dumps(wanted, ensure_ascii=False)
             check_option(key, changed[key])  # both, before either is stored

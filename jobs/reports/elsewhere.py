@@ -24,7 +24,7 @@ def held_elsewhere(workspace: Workspace) -> list[str]:
     return [
         say("scopes.held", count=len(held), folder=memory.folder, options=options)
         for options, memory in other_memories(workspace)
-        if (held := memory.ledger.with_status("held"))
+        if (held := memory.ledger.records("held", 0))
     ]
 
 

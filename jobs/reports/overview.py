@@ -51,11 +51,8 @@ def key_of(folder: Path) -> str:
 @contextmanager
 def all_scopes(workspace: Workspace, wanted: str = "") -> Iterator[dict[str, Workspace]]:
     """This memory and the others that go with its project. An older conversation's is there if its key is `wanted`."""
-    older = (
-        [conversation_location(folder) for folder in conversation_folders() if key_of(folder) == wanted]
-        if wanted
-        else []
-    )
+    folders = conversation_folders() if wanted else []
+    older = [conversation_location(folder) for folder in folders if key_of(folder) == wanted]
     with ExitStack() as stack:
         found = {MAIN: workspace}
         for location in (*other_scopes(workspace.project).values(), *older):

@@ -10,7 +10,6 @@ from ...agents.models.choice import Request, model_name, paused, writing_off
 from ...agents.models.spend import Spend, Spent
 from ...agents.permissions import protection
 from ...agents.workspace import Workspace
-from ...memory.health import format_notes, index_notes, secret_notes
 from ...memory.history import expire_suggestions
 from ...memory.review.holds import WINDOW
 from ...memory.run import Run
@@ -20,6 +19,7 @@ from ...settings.schema import Settings
 from ..intake import take_in
 from ..queue import LOOK, Queue
 from ..waiting import why_undone
+from . import faults
 from .elsewhere import failed_elsewhere, unseen
 from .news import headline
 
@@ -67,8 +67,8 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
     notes = [writing_off(settings), paused(root, conversation), *workspace.notes, *stuck, *unseen(workspace)]
     notes += [why_undone(job) for job in jobs if job.state in ("capped", "failed")]
     notes += [batch.notice for batch in aside]
-    untidy = [] if memory.vault_project else index_notes(folder)  # a vault's own tools keep its index
-    notes += [*secret_notes(folder.files), *untidy, *folder.problems.values(), *format_notes(folder.files)]
+    untidy = faults.untidy(memory, folder)
+    notes += [*faults.of_files(folder), *untidy]
     facts = {
         "memory_dir": str(workspace.location.directory),
         "why": workspace.location.why,
@@ -82,7 +82,7 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
         "model": _models(settings),
         "protection": protection(settings),
     }
-    is_failing = bool(aside) or any(job.state == "failed" for job in jobs) or _is_failing(lately)
+    is_failing = bool(aside) or any(job.state == "failed" for job in jobs) or bool(faults.still_failing(lately))
     notes = list(filter(None, notes))
     return Status(facts, _week(lately), _today(spent, settings), held, failed, notes, is_failing, bool(untidy))
 
@@ -97,12 +97,6 @@ def _failures(failed: list[Run]) -> list[str]:
         repeats = f" (×{len(runs)})" if len(runs) > 1 else ""
         lines.append(f"{datetime.fromtimestamp(runs[0].started):%m-%d %H:%M}{repeats} {headline(runs[0])}")
     return lines
-
-
-def _is_failing(lately: list[Run]) -> bool:
-    """Ctrl-C leaves nothing to repair."""
-    latest = {run.helper: run for run in lately if run.status != "skipped" and not run.by_person}
-    return any(run.status == "failed" and run.cause != "cli.interrupted" for run in latest.values())
 
 
 def _models(settings: Settings) -> str:

@@ -36,7 +36,20 @@ def find_lookalikes(topics: Mapping[str, str]) -> list[list[str]]:
                 differs = _differ(read(text), read(texts[other]))
                 found = (1 + shared / more, "contradiction") if differs else (shared / more, "duplicate")
                 best[pair] = max(best.get(pair, found), found)
-    return [[*pair, best[pair][1]] for pair in sorted(best, key=lambda pair: (-best[pair][0], pair))[:MAX_PAIRS]]
+    closest = sorted(best, key=lambda pair: (-best[pair][0], pair))
+    return [[*pair, best[pair][1]] for pair in _each_file_once_first(closest)[:MAX_PAIRS]]
+
+
+def _each_file_once_first(pairs: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Otherwise a dozen files that follow one template would fill the list with their pairings."""
+    first, rest, seen = [], [], set[str]()
+    for pair in pairs:
+        if seen.isdisjoint(pair):
+            first.append(pair)
+            seen.update(pair)
+        else:
+            rest.append(pair)
+    return first + rest
 
 
 def _differ(one: Reading, other: Reading) -> bool:

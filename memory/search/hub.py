@@ -63,6 +63,8 @@ def _download(model: str, name: str, names: tuple[str, ...]) -> str:
     except Exception as error:  # its HTTP client, and so the errors, differ between releases
         cause = _brief(error.__cause__ or error)
         raise DreamwardError("search.no_model", model=model, files=" ".join(names), cause=cause) from None
+    finally:
+        report("searching")
 
 
 def _brief(error: BaseException) -> str:

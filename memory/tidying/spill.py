@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import count
 
 from ...policies.secrets.filter import find_secrets
@@ -21,6 +22,18 @@ LARGEST = 0.2
 """The share of the index that may move as one block. A larger one is cut, or all of it would have to leave."""
 POINTERS = 20
 """The index links to so many parts. Each further part is linked from the one before it."""
+
+
+class Need(IntEnum):
+    """How much a block needs to stay in the part that loads."""
+
+    PROSE = 0
+    MEMORY = 1
+    PERSON = 2
+    CORRECTION = 3
+    NEWEST = 4
+    PINNED = 5
+    MUST_STAY = 6
 
 
 @dataclass(eq=False)
@@ -74,22 +87,26 @@ def _move(blocks: list[_Block], indexes: Indexes) -> None:
 
 
 def _by_need(blocks: list[_Block], draft: Draft) -> list[_Block]:
-    """Links to parts and pinned memories, the newest, corrections, facts about the person, the rest, and prose last."""
+    """The most needed first and, among equals, the newest."""
     rewritten = draft.evidence.written if draft.evidence else {}
     age = {path: math.inf if path in rewritten else draft.base.modified.get(path, math.inf) for path in draft.files}
     newest = set(sorted(draft.topics(), key=lambda path: -age[path])[:NEWEST])
 
-    def need(block: _Block) -> tuple[int, float]:
+    def need(block: _Block) -> tuple[Need, float]:
         if find_secrets("\n".join(block.lines)):
-            return 6, 0  # it would be a new secret in another file
+            return Need.MUST_STAY, 0  # it would be a new secret in another file
         linked = (link.path for line in block.lines for link in links_in(line) if link.path in draft.files)
-        return max(map(need_of_file, linked), default=(0, 0))
+        return max(map(need_of_file, linked), default=(Need.PROSE, 0))
 
-    def need_of_file(path: str) -> tuple[int, float]:
+    def need_of_file(path: str) -> tuple[Need, float]:
         topic = parse(draft.files[path])
-        if kind_of(path) == "index" or topic.pinned:
-            return 6 if kind_of(path) == "index" else 5, 0
-        return 4 if path in newest else {"feedback": 3, "user": 2}.get(topic.get("type"), 1), age[path]
+        if kind_of(path) == "index":
+            return Need.MUST_STAY, 0
+        if topic.pinned:
+            return Need.PINNED, 0
+        if path in newest:
+            return Need.NEWEST, age[path]
+        return {"feedback": Need.CORRECTION, "user": Need.PERSON}.get(topic.get("type"), Need.MEMORY), age[path]
 
     return sorted(blocks, key=need, reverse=True)
 
@@ -119,12 +136,16 @@ def _cut(block: _Block) -> list[_Block]:
     parts, fence = [list[str]()], ""
     for line in lines:
         if parts[-1] and _load([*parts[-1], line]) > LARGEST / 4:
-            parts[-1] += [fence.lstrip()[:3]] if fence else []
-            parts.append([fence] if fence else list(head) if "|" in line else [])
+            if fence:
+                parts[-1].append(fence.lstrip()[:3])
+                parts.append([fence])
+            else:
+                parts.append(list(head) if "|" in line else [])
         parts[-1].append(line)
         if line.lstrip().startswith(("```", "~~~")):
             fence = "" if fence else line
-    parts[-1] += [fence.lstrip()[:3]] if fence else []
+    if fence:
+        parts[-1].append(fence.lstrip()[:3])
     block.lines = parts[0]
     return [block, *(_Block(part, block.heading) for part in parts[1:])]
 

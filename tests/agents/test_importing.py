@@ -139,3 +139,18 @@ def test_code_and_tables_in_an_index_come_whole(world):
     write(world.memory, {"MEMORY.md": ours})
     world.json("import")
     assert (world.text("MEMORY.md"), world.json("import")["status"]) == (ours + theirs, "unchanged")
+
+
+def test_the_id_of_an_import_into_several_folders_works_like_any_other(world):
+    for project in (world.project, world.outside):
+        write(claudes(project), {"a.md": topic("Theirs.")})
+
+    def copies():
+        return len(list(world.home.glob("projects/*/a.md")))
+
+    whole = cli(world, "import", "all").json
+    assert cli(world, "show", whole["id"]).json["diff"].count("+Theirs.") == copies() == 2
+    undone = cli(world, "undo", whole["id"]).json
+    assert (copies(), bool(cli(world, "show", whole["id"]).json["undone_by"])) == (0, True)
+    assert cli(world, "undo", whole["id"]).code == 1
+    assert (cli(world, "undo", undone["id"]).code, copies()) == (0, 2)

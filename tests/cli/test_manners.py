@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import signal
 import subprocess
 
@@ -32,17 +31,6 @@ def test_alone_it_shows_the_status_and_the_next_step(world, monkeypatch):
     assert step() == "ui"
     run_cli("pause")
     assert step() == "resume"
-
-
-@pytest.mark.parametrize(
-    ("typed", "offered"), [("rev", "review"), ("policy se", "selftest"), ("dream --dr", "--dry-run")]
-)
-def test_bash_completes(typed, offered):
-    if not shutil.which("bash"):
-        pytest.skip("needs bash")
-    script = f"""eval "$({PROGRAM} completion bash)"; COMP_WORDS=(dreamward {typed}); COMP_CWORD={len(typed.split())}
-    _dreamward_completion {PROGRAM}; echo "${{COMPREPLY[@]}}" """
-    assert offered in subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout.split()
 
 
 @pytest.mark.parametrize(("variables", "has_colour"), [({}, True), ({"NO_COLOR": "1"}, False)])

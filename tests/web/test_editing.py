@@ -139,3 +139,18 @@ def test_unpinning_and_an_unchanged_save_leave_the_bytes(world, client, saved):
 def test_a_bare_address_is_a_link_and_a_file_name_is_not(world, client):
     write(world.memory, {"a.md": topic("See https://example.com/d/api, and setup.py.")})
     assert re.findall(r'href="(http[^"]*)"', client.get("memory", path="a.md").html) == ["https://example.com/d/api"]
+
+
+@pytest.mark.parametrize("word", ["one", "two", "three", "four"])
+def test_an_edited_line_of_a_mixed_file_keeps_its_ending(world, client, word):
+    old = "one\r\ntwo\nthree\r\nfour\r\n"
+    write(world.memory, {"a.md": old})
+    form = client.get("edit", path="a.md")
+    text = form.value("text").replace(word, "changed")
+    client.post("edit", do="save", path="a.md", text=text, version=form.value("version"))
+    assert world.text("a.md") == old.replace(word, "changed")
+
+
+def test_the_list_of_memories_says_what_a_dream_would_repair(world, client):
+    write(world.memory, {"a.md": "Tabs.\n", "MEMORY.md": "- [Gone](gone.md)\n"})
+    assert "gone: gone.md" in client.get("memories").text

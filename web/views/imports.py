@@ -5,6 +5,8 @@ from pathlib import Path
 
 from ...agents.imports import preview as import_preview
 from ...agents.imports.importing import KINDS
+from ...agents.imports.whole import as_one_run
+from ...jobs.reports.overview import MAIN
 from ...settings.errors import InputError
 from ...settings.messages import say
 from ..visit import Page, Visit
@@ -28,6 +30,8 @@ def confirm(visit: Visit) -> str:
             visit.tell_of(one.run, done, keys.get(one.target, ""))
         else:
             visit.tell(done)
+    if sum(one.run.status == "committed" for one in imported) > 1:
+        visit.tell_of(as_one_run(visit.workspace.memory, imported), say("page.imported_together"), MAIN)
     return visit.link("memories")
 
 

@@ -104,4 +104,7 @@ def _among(name: str, names: tuple[str, ...]) -> str:
 
 def _tell(visit: Visit, run: Run, done: str) -> None:
     key = key_of(conversation_folder(visit["conversation"]))
-    (visit.require if visit["text"] or visit["note"] else visit.tell_of)(run, done, key)
+    if visit["text"] or visit["note"]:
+        visit.require(run, done, key)
+    else:
+        visit.tell_of(run, done, key)

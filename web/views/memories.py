@@ -1,11 +1,11 @@
 """The list of memories, one of them, and its editor."""
 
 from ...agents.person import by_hand, editing
+from ...jobs.reports.faults import untidy
 from ...memory import history
 from ...memory.browse import card_of, linked, ranked
 from ...memory.folder import Snapshot
 from ...memory.format.topic import TYPES
-from ...memory.health import index_notes
 from ...memory.masks import masked, version_of
 from ...memory.timeline import entry_of
 from ...settings.errors import InputError
@@ -28,9 +28,7 @@ def memories(visit: Visit) -> Page:
     cards = [(key, card_of(folders[key], path)) for _, key, path in sorted(found)[paging.part]]
     problems = [problem for folder in folders.values() for problem in folder.problems.values()]
     if not (visit["q"] or visit["type"] or paging.number > 1):  # a search should not wait for this
-        problems += [
-            note for key in folders if not scopes[key].memory.vault_project for note in index_notes(folders[key])
-        ]
+        problems += [note for key, folder in folders.items() for note in untidy(scopes[key].memory, folder)]
     return Page("memories", {"cards": cards, "paging": paging, "types": TYPES, "problems": problems})
 
 
@@ -84,6 +82,7 @@ def _file(visit: Visit, as_a_link: bool = False) -> tuple[Snapshot, str]:
     folder, wanted = visit.scope.memory.snapshot(), visit["path"]
     if wanted in folder.problems:
         raise InputError("write.unreadable", problem=folder.problems[wanted])
-    if (path := (as_a_link and linked(folder, wanted)) or wanted) not in folder.files:
+    path = linked(folder, wanted) if as_a_link else wanted
+    if path is None or path not in folder.files:
         raise InputError("page.no_memory", path=wanted)
     return folder, path

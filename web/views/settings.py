@@ -1,10 +1,9 @@
 """Every setting, and sharing with Claude Code."""
 
-from ...agents.models.choice import Request, choose
 from ...agents.person import sharing
+from ...agents.person.preferences import change_settings
 from ...memory.masks import masked, unmasked
 from ...settings import places
-from ...settings.edit import set_options
 from ...settings.form import Field, as_typed, fields_of
 from ...settings.messages import say
 from ..visit import Page, Visit
@@ -25,9 +24,7 @@ def save(visit: Visit) -> None:
         key = field.option.key
         if (typed := visit.form.get(key)) is not None and typed != visit.form.get(f"was {key}"):
             texts[key] = as_typed(field.option, unmasked(typed, field.text))
-            if field.option.is_model and texts[key]:
-                choose(Request(texts[key]), visit.workspace.settings)
-    set_options(texts)
+    change_settings(visit.workspace.project.start, texts)
     visit.tell(say("page.settings_saved", keys=", ".join(texts)) if texts else say("page.settings_same"))
 
 
