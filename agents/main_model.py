@@ -26,9 +26,11 @@ def write(workspace: Workspace, tool: str, given: Mapping[str, Any], conversatio
     return as_the_model(workspace.memory, tool, conversation, fill)
 
 
-def as_the_model(memory: Memory, tool: str, conversation: str, fill: Callable[[Draft], object]) -> Run:
+def as_the_model(
+    memory: Memory, tool: str, conversation: str, fill: Callable[[Draft], object], helper: str = HELPER
+) -> Run:
     """The lock is held throughout, so that calls made side by side do not find each other's base stale."""
-    with memory.locked(), memory.running(Run(HELPER, conversation=conversation)) as run:
+    with memory.locked(), memory.running(Run(helper, conversation=conversation)) as run:
         draft = memory.draft(run)
         try:
             fill(draft)

@@ -34,7 +34,7 @@ def locate_scope(project: Project, scope: str | None, agent: str | None = None) 
             raise InputError("scopes.no_memory", name=agent)
         return Location(folder, say("scopes.agent", name=agent, scope=chosen), origin="agent")
     if scope == "personal":
-        return personal_location(*[say("scopes.personal_off")] * (not settings.personal))
+        return personal_location() if settings.personal else personal_location(say("scopes.personal_off"))
     if scope == "vault":
         if not settings.vault:
             raise InputError("scopes.no_vault")

@@ -98,11 +98,14 @@ class Job:
         self.state, self.reason, self.tries = state, reason, 0
 
     def fail(self, run: Run) -> None:
-        self.tries = max(self.tries + 1, 0 if run.cause in _MAY_PASS or hit_a_limit(run) else QUICK_TRIES + 1)
+        self.tries += 1
+        if run.cause not in _MAY_PASS and not hit_a_limit(run):  # a bad key or setting is not mended in seconds
+            self.tries = max(self.tries, QUICK_TRIES + 1)
         self.state, self.reason = "failed", run.reason
         self.due = time.time() + DELAYS[min(self.tries, len(DELAYS)) - 1]
         self.embargo = time.time() + min(run.retry_after, LONGEST_EMBARGO) if run.retry_after else 0
-        self.strikes += hit_a_limit(run)
+        if hit_a_limit(run):
+            self.strikes += 1
 
     def ready_at(self, woken: float, embargo: float, insist: bool) -> float:
         """When a worker that was `woken` then should try it, or infinity if that is too far off to stay for.
@@ -111,9 +114,9 @@ class Job:
         """
         worth_a_look = ("capped", "paused", "failed") if insist else ("capped", "paused")
         if self.state == "due" or (self.tried < woken and self.state in worth_a_look):
-            ready, may_stay = embargo, True
+            ready, stay = embargo, LONGEST_STAY
         elif self.state == "failed":
-            ready, may_stay = max(self.due, embargo), self.tries <= QUICK_TRIES
+            ready, stay = max(self.due, embargo), LONGEST_STAY if self.tries <= QUICK_TRIES else 0
         else:
             return math.inf
-        return ready if ready <= time.time() + LONGEST_STAY * may_stay else math.inf
+        return ready if ready <= time.time() + stay else math.inf

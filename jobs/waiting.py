@@ -22,9 +22,11 @@ def wait() -> list[str]:
                 time.sleep(POLL_SECONDS)
             work(queue, root, began, insist=True)
         for left in queue.open():
-            problems += filter(None, [why_undone(left)])
+            if why := why_undone(left):
+                problems.append(why)
             with queue.editing(left.root, left.log, left.duty) as job:
-                job.state = "idle" if job.state == "given_up" else job.state
+                if job.state == "given_up":
+                    job.state = "idle"
     return list(dict.fromkeys(problems))
 
 

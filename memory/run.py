@@ -4,7 +4,10 @@ import secrets
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from ..policies.verdict import Denied
 
 Status = Literal["committed", "unchanged", "held", "rejected", "skipped", "proposed", "failed"]
 
@@ -66,6 +69,9 @@ class Run:
         is_whole = self.usage.keys() == {"requests", "input_tokens", "output_tokens"}
         if not (is_whole and all(denial.keys() >= {"tool", "rule", "reason"} for denial in self.denied)):
             raise ValueError(self.id)
+
+    def note_denial(self, tool: str, denial: "Denied") -> None:
+        self.denied.append({"tool": tool, "rule": denial.verdict.rule, "reason": str(denial)})
 
     def to_json(self) -> dict[str, Any]:
         return {

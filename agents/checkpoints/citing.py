@@ -23,7 +23,7 @@ from ...policies.verdict import Denied
 from ...recall.text import seen
 from ...settings.messages import say
 from ...transcripts.turn import Turn
-from ..lasting.pastes import own_words
+from ..lasting.pastes import has_paste, own_words
 from .steering import steers
 
 if TYPE_CHECKING:
@@ -82,10 +82,11 @@ def _source(quote: str, turns: Sequence[Turn]) -> tuple[Turn, bool]:
 
 def _unsourced(text: str, sources: list[str], turn: Turn) -> list[str]:
     """Whatever was pasted into the message is foreign."""
-    pasted = [turn.typed] * (own_words(turn.typed) != turn.typed.strip())
+    pasted = [turn.typed] if has_paste(turn.typed) else []
     files = {"entry.md": f".\n\n{text}"}  # so that no part of it is taken for frontmatter
     found = find_unsourced({}, files, Evidence(files, {"entry.md": sources}, pasted))
-    return found or [text] * (seen(text) != text.replace("\r\n", "\n"))
+    hides_characters = seen(text) != text.replace("\r\n", "\n")
+    return found or ([text] if hides_characters else [])
 
 
 def _more(noted: "Noted", kind: str, turns: Sequence[Turn]) -> dict[str, str]:

@@ -96,12 +96,15 @@ def _read(shelves: Shelves, run: Run, turns: Sequence[Turn]) -> Iterator[Cited]:
     instructions = f"{helper.prompt} Give at most {most}."
     tags = redact(", ".join(list(tags_of(entries, shelves.vocabulary))[:SHOWN_TAGS])[:2000])
     for text in conversation_texts(turns, settings.batch_characters):
-        shown = known_statements([*known.nearest(text, SHOWN_STATEMENTS), *[f"Known tags: {tags}"] * bool(tags)])
-        prompt = "\n\n".join([today(), shown, "# The conversation", text])
+        shown = known.nearest(text, SHOWN_STATEMENTS)
+        if tags:
+            shown = [*shown, f"Known tags: {tags}"]
+        prompt = "\n\n".join([today(), known_statements(shown), "# The conversation", text])
         try:
             reply = ask(run, settings, instructions, prompt, Digest, helper.limits(settings), tokens)
         except DreamwardError as error:
-            run.notes += [say("checkpoints.cut_off", tokens=tokens)] * (error.key == "model.ended_length")
+            if error.key == "model.ended_length":
+                run.notes.append(say("checkpoints.cut_off", tokens=tokens))
             raise
         if len(reply.entries) > MOST_ENTRIES:
             run.notes.append(say("checkpoints.too_many", count=len(reply.entries), most=MOST_ENTRIES))
@@ -109,7 +112,7 @@ def _read(shelves: Shelves, run: Run, turns: Sequence[Turn]) -> Iterator[Cited]:
             try:
                 yield cite(noted, turns, shelves.project, shelves.vocabulary)
             except Denied as denial:
-                run.denied.append({"tool": DIGEST, "rule": denial.verdict.rule, "reason": str(denial)})
+                run.note_denial(DIGEST, denial)
 
 
 def _check_project(name: str) -> None:

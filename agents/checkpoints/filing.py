@@ -32,12 +32,16 @@ def save_sound(shelves: Shelves, run: Run, cited: Sequence[Cited], turns: Sequen
     with memory.locked():
         draft, new = memory.draft(run), _news(shelves, cited, turns)
         draft.cursor, draft.handles = DIGEST, [turn.id for turn in turns]
-        run.notes += [say("checkpoints.known", count=len(cited) - len(new))] * (len(new) < len(cited))
-        for one in (one for one in new if not one.doubt):
-            _stage(shelves, draft, one)
+        if len(new) < len(cited):
+            run.notes.append(say("checkpoints.known", count=len(cited) - len(new)))
+        for one in new:
+            if not one.doubt:
+                _stage(shelves, draft, one)
         if memory.vault_project and _has_extracted(shelves.own.memory, turns):
-            run.notes += [say("checkpoints.extraction_first")] * bool(draft.changes())
-            run.reason = "" if draft.changes() else say("checkpoints.extraction_first")
+            if draft.changes():
+                run.notes.append(say("checkpoints.extraction_first"))
+            else:
+                run.reason = say("checkpoints.extraction_first")
         is_too_late = memory.commit(draft, dry_run).status == "skipped"
     return [one for one in new if one.doubt and not is_too_late]
 
@@ -46,7 +50,8 @@ def suggest(shelves: Shelves, source: Run, one: Cited, dry_run: bool) -> Run:
     memory = shelves.target.memory
     run = Run(DIGEST, model=source.model, conversation=source.conversation, holds=["suggestion"], notes=[one.doubt])
     with memory.locked(), memory.running(run):
-        _stage(shelves, draft := memory.draft(run), one)
+        draft = memory.draft(run)
+        _stage(shelves, draft, one)
         if memory.commit(draft, dry_run).status == "held":
             source.notes.append(say("checkpoints.waits", run=run.id))
     return run
@@ -88,7 +93,8 @@ def _news(shelves: Shelves, cited: Sequence[Cited], turns: Sequence[Turn]) -> li
     for one in sorted(cited, key=lambda one: bool(one.doubt)):
         text, typed = one.entry.content, one.turn.typed
         is_old = known.has(text, typed) or (one.doubt and waiting.has(text, typed))
-        new += [] if is_old or Known(other.entry for other in new).has(text) else [one]
+        if not is_old and not Known(other.entry for other in new).has(text):
+            new.append(one)
     return new
 
 
@@ -96,4 +102,4 @@ def _stage(shelves: Shelves, draft: Draft, one: Cited) -> None:
     try:
         draft.cite(add_entry(draft, one.entry, shelves.project, shelves.held_paths()), one.quote)
     except Denied as denial:
-        draft.run.denied.append({"tool": DIGEST, "rule": denial.verdict.rule, "reason": str(denial)})
+        draft.run.note_denial(DIGEST, denial)

@@ -47,7 +47,8 @@ def import_okf(workspace: Workspace, source: Path, dry_run: bool) -> list[Import
                 notes.append(redact(problem))
         arrivals = Arrivals(draft, workspace.memory.ledger, "okf")
         _copy(draft, [entry for entry in entries if entry.project in ("", theirs)], ours, tally, arrivals)
-        notes += [say("checkpoints.other_name", theirs=theirs, ours=ours)] * (theirs.casefold() != ours.casefold())
+        if theirs.casefold() != ours.casefold():
+            notes.append(say("checkpoints.other_name", theirs=theirs, ours=ours))
         if left:
             names = ", ".join(name for name in projects if name != theirs)
             notes.append(say("checkpoints.other_projects", count=len(left), projects=names))
@@ -91,7 +92,8 @@ def _copy(draft: Draft, entries: Sequence[Entry], project: str, tally: Tally, ar
     for entry in sorted(entries, key=lambda entry: entry.time):
         twin = by_origin.get((entry.path, entry.time)) or by_identity.get(entry.identity)
         key = (*entry.identity, entry.content.lower())
-        if twin.content.lower() == entry.content.lower() if twin else arrivals.came_before(*key):
+        is_here = twin.content.lower() == entry.content.lower() if twin else arrivals.came_before(*key)
+        if is_here:
             tally.identical.append(entry.path)
             arrivals.add(*key)
         elif twin:

@@ -16,6 +16,8 @@ from ..main_model import HELPER
 
 DIGEST = "digest"
 """The helper, and its cursor."""
+ANY_MESSAGE = ""
+"""A quote that every message holds."""
 COMPARED = 20
 """A sentence is compared with so many of the nearest statements."""
 
@@ -67,6 +69,8 @@ def _statements(run: Run, project: str) -> Iterable[tuple[str, list[str]]]:
         if kind_of(change.path) == "memory" and (not place or place[0].casefold() == project.casefold()):
             before, after = (statements_of(change.path, text) for text in (change.before, change.after))
             quotes = [fold_text(quote) for path, quote in run.quotes if path == change.path]
-            yield from ((new, quotes + [""] * (run.helper == HELPER)) for new in after if new not in before)
-            # What the person has had forgotten must not come back from a turn that is digested later.
-            yield from ((old, [""]) for old in before if run.helper == "forget" and old not in after)
+            if run.helper == HELPER:
+                quotes.append(ANY_MESSAGE)
+            yield from ((new, quotes) for new in after if new not in before)
+            if run.helper == "forget":  # what was forgotten must not come back from a turn that is digested later
+                yield from ((old, [ANY_MESSAGE]) for old in before if old not in after)

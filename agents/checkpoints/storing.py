@@ -76,4 +76,4 @@ def _renewed(shelves: Shelves, draft: Draft, old: Entry, new: Entry) -> str:
     tags = [tag for tag in new.tags if tag not in canonical(old.tags, shelves.vocabulary)]
     more = {key: value for key, value in new.more.items() if old.more.get(key) != value}
     more |= {} if old.is_typed else {"entry_type": new.kind}
-    return amended(text, [*old.tags, *tags] * bool(tags), more, is_vault)
+    return amended(text, [*old.tags, *tags] if tags else [], more, is_vault)

@@ -114,7 +114,8 @@ class Editor:
         def fill(draft: Draft) -> None:
             draft.run.conversation = self.conversation
             stage(Staging(draft, self.settings.first_context))
-            draft.run.notes += filter(None, [kept_reason(reason)])
+            if note := kept_reason(reason):
+                draft.run.notes.append(note)
             if self.tool:
                 self._check_model(draft)
 

@@ -64,7 +64,8 @@ def _import(workspace: Workspace, file: Path, stored: Stored | str, dry_run: boo
     with Memory(conversation_folder(stored.session_id)) as memory:
         imported = import_into(memory, file, lambda draft: _fill(draft, memory.ledger, stored), dry_run)
     imported.run.notes[:0] = [say("contexts.imported_as", source=stored.session_id)]
-    imported.run.notes += [] if workspace.settings.contexts else [say("contexts.off")]
+    if not workspace.settings.contexts:
+        imported.run.notes.append(say("contexts.off"))
     return imported
 
 

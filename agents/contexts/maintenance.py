@@ -56,8 +56,9 @@ def maintain(
 def _why_not(workspace: Workspace, conversation: str, model: str) -> str:
     if not workspace.settings.contexts:
         return say("contexts.needs_contexts")
-    reason = writing_off(workspace.settings) or paused(workspace.project.root, conversation)
-    return reason or say("contexts.needs_model") * (model == EMBEDDED)
+    if reason := writing_off(workspace.settings) or paused(workspace.project.root, conversation):
+        return reason
+    return say("contexts.needs_model") if model == EMBEDDED else ""
 
 
 def _draft(memory: Memory, run: Run, batch: list[Message]) -> Draft:

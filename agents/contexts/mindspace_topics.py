@@ -18,7 +18,9 @@ def topics_of(stored: Stored, entries: Iterable[tuple[str, str, Card]]) -> Itera
     note = Card(
         "state", title=say("contexts.note_title"), texts={"text": clean(stored.view.document.bridge.transition_note)}
     )
-    for path, text, card in (*entries, *[("note.md", card_file(note), note)] * bool(note.texts["text"])):
+    if note.texts["text"]:
+        entries = [*entries, ("note.md", card_file(note), note)]
+    for path, text, card in entries:
         topic, place = parse(text), path.rpartition("/")[0]
         label = " ".join(filter(None, [place, topic.get("action")]))
         words = " ".join(redact(card.words).split())

@@ -48,7 +48,8 @@ class Reconciling:
                 self._stage(proposed, evidence)
             except Denied as denial:
                 entry = {"tool": proposed.action, "rule": denial.verdict.rule, "reason": kept_reason(str(denial))}
-                self._draft.run.denied += [entry] * (entry not in self._draft.run.denied)
+                if entry not in self._draft.run.denied:
+                    self._draft.run.denied.append(entry)
 
     def _stage(self, proposed: Proposed, evidence: Evidence) -> None:
         draft, numbers = self._draft, sorted(set(proposed.evidence))
@@ -68,8 +69,10 @@ class Reconciling:
         for message in (message for message in cited if message.own):
             draft.cite(path, shorten(message.own, 300))
         if operation.verb != "remove":
-            new = [f"# {card.title}"] * bool(card.title) + list(card.texts.values())
-            evidence.written[path] = "\n\n".join([evidence.written.get(path, "---\n---"), *new])
+            heading = [f"# {card.title}"] if card.title else []
+            evidence.written[path] = "\n\n".join(
+                [evidence.written.get(path, "---\n---"), *heading, *card.texts.values()]
+            )
             evidence.said.setdefault(path, []).extend(_sources(card, cited))
 
     def _check(self, operation: Operation, cited: list[Message]) -> None:

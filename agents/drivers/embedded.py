@@ -82,7 +82,7 @@ def _save(draft: Draft, finding: Finding, reserved: set[str]) -> None:
         path = _replace(draft, *changed[0], finding, reserved) if changed else _join(draft, nearest, finding, reserved)
         draft.cite(path or add_memory(draft, finding.text, finding.type, reserved), finding.quote)
     except Denied as denial:
-        draft.run.denied.append({"tool": "memory_write", "rule": denial.verdict.rule, "reason": str(denial)})
+        draft.run.note_denial("memory_write", denial)
 
 
 def _join(draft: Draft, topics: Mapping[str, str], finding: Finding, reserved: set[str]) -> str | None:

@@ -15,7 +15,7 @@ from ..briefing import conversation_prompts
 from ..drivers.embedded import extract_embedded
 from ..helper import Helper, built_in
 from ..lasting.gate import worth_a_call
-from ..lasting.pastes import own_words
+from ..lasting.pastes import has_paste, own_words
 from ..lasting.pick import find_lasting
 from ..models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
 from ..scopes import personal_location, workspace_at
@@ -140,5 +140,5 @@ def read_conversation(
 
 def ground(draft: Draft, shown: Sequence[Turn], quotable: Sequence[Turn]) -> list[Said]:
     """What a write may quote. Whatever in a message is not a source, such as a pasted log, is foreign."""
-    draft.evidence = Evidence(foreign=[turn.typed for turn in shown if own_words(turn.typed) != turn.typed.strip()])
+    draft.evidence = Evidence(foreign=[turn.typed for turn in shown if has_paste(turn.typed)])
     return [Said(turn.typed, (own_words(turn.typed), turn.answers)) for turn in quotable]

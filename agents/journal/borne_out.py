@@ -14,7 +14,7 @@ from ...memory.meaning.lexicon import class_of
 from ...memory.meaning.reading import Clause, Reading, read
 from ...policies.injection import find_instructions
 from ...transcripts.turn import Turn
-from ..lasting.pastes import own_words
+from ..lasting.pastes import has_paste, own_words
 
 NEAREST = 8
 
@@ -24,10 +24,9 @@ _STILL_TO_DO = re.compile(r"(?i)\b(?:needs?|still|pending|remains?|yet)\b|需要
 
 class Conversation:
     def __init__(self, turns: Sequence[Turn]) -> None:
-        own = [own_words(turn.typed) for turn in turns]
-        self._theirs = _Said(own)
+        self._theirs = _Said(own_words(turn.typed) for turn in turns)
         self._assistants = _Said(text for turn in turns for text in (turn.answers, *turn.calls, turn.reply))
-        self._pasted = _Said(turn.typed for turn, words in zip(turns, own, strict=True) if words != turn.typed.strip())
+        self._pasted = _Said(turn.typed for turn in turns if has_paste(turn.typed))
 
     def bears_out(self, line: str, is_follow_up: bool = False) -> bool:
         """The assistant may repeat what a file told it. So what would do harm as an order must be the person's."""

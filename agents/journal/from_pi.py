@@ -41,7 +41,8 @@ def import_pi(workspace: Workspace, source: Path, dry_run: bool) -> list[Importe
             importer.take(path)
         if records := [path for path in theirs.others if re.fullmatch(r"recovery/.*\.json", path)]:
             draft.run.notes.append(say("journal.recovery_left", count=len(records)))
-        draft.run.notes += [say("journal.off")] * (not workspace.settings.journal)
+        if not workspace.settings.journal:
+            draft.run.notes.append(say("journal.off"))
         return importer.tally
 
     return [import_into(workspace.memory, source, fill, dry_run)]
@@ -83,7 +84,8 @@ class _Importer:
         start, sections = 0, []
         for section in sections_of(text[: next((entry.start for entry in entries if entry.stamp), None)]):
             start = text.index(section, start)
-            sections.append(Entry("", section, start, start := start + len(section)))
+            sections.append(Entry("", section, start, start + len(section)))
+            start += len(section)
         entries = [*sections, *(entry for entry in entries if entry.stamp and entry.text)]
         changed = f"{datetime.fromtimestamp(max(self._theirs.modified[path], 0)):%F %T}"
         latest = min([changed, *(entry.time for entry in entries if entry.time)])

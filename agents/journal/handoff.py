@@ -2,14 +2,14 @@
 
 from datetime import date
 
+from ...memory.draft import Draft
 from ...memory.folder import Snapshot
 from ...memory.journal.entries import entries_of, stamp_now
 from ...memory.journal.log import log_of
 from ...memory.journal.scratchpad import items_of, scratchpad_of
 from ...memory.run import Run
 from ...policies.secrets.filter import MARKER, redact
-from ...policies.verdict import Denied
-from ..main_model import refuse
+from ..main_model import as_the_model
 from ..workspace import Workspace
 from .keeper import add_to_log
 
@@ -19,16 +19,11 @@ MOST_CHARACTERS = 8000
 
 
 def hand_off(workspace: Workspace, conversation: str) -> Run:
-    memory = workspace.memory
-    with memory.locked(), memory.running(Run("handoff", conversation=conversation)) as run:
-        draft = memory.draft(run)
-        try:
-            if text := _text(draft.base):
-                add_to_log(draft, stamp_now(conversation, "HANDOFF"), text)
-        except Denied as denial:
-            return refuse(memory, run, "handoff", denial)
-        memory.commit(draft)
-    return run
+    def fill(draft: Draft) -> None:
+        if text := _text(draft.base):
+            add_to_log(draft, stamp_now(conversation, "HANDOFF"), text)
+
+    return as_the_model(workspace.memory, "handoff", conversation, fill, helper="handoff")
 
 
 def _text(folder: Snapshot) -> str:

@@ -50,5 +50,6 @@ def spaced(text: str, entries: list[Entry], new: list[Entry]) -> Iterator[str]:
     starts, end, follows_new = {entry.start for entry in new}, 0, False
     for entry in entries:
         if entry.start in starts:
-            yield text[end : entry.start] * (follows_new or not items_of(entry.text)) + str(entry)
+            gap = text[end : entry.start] if follows_new or not items_of(entry.text) else ""
+            yield gap + str(entry)
         end, follows_new = entry.end, entry.start in starts

@@ -70,7 +70,7 @@ def _land(workspace: Workspace, occasion: Occasion, run: Run, turns: list[Turn],
             if chosen:
                 add_to_log(draft, stamp_now(occasion.conversation), _entry(chosen, occasion.reason))
         except Denied as denial:
-            draft.run.denied.append({"tool": HELPER, "rule": denial.verdict.rule, "reason": str(denial)})
+            draft.run.note_denial(HELPER, denial)
         return workspace.memory.commit(draft)
 
     with workspace.memory.locked():
@@ -84,7 +84,8 @@ def _asked(workspace: Workspace, run: Run, turns: Sequence[Turn]) -> list[Item]:
 
     settings, helper = workspace.settings, built_in(HELPER)
     batches, limits, items = list(conversation_texts(turns, settings.batch_characters)), helper.limits(settings), []
-    run.notes += [say("journal.only_the_end")] * (len(batches) > MOST_BATCHES)
+    if len(batches) > MOST_BATCHES:
+        run.notes.append(say("journal.only_the_end"))
     seconds = min(limits.seconds, settings.summary_seconds)
     deadline = time.monotonic() + seconds
     for batch in batches[-MOST_BATCHES:]:

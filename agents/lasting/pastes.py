@@ -42,6 +42,10 @@ _GLANCE = 400
 """How much of a line is looked at."""
 
 
+def has_paste(typed: str) -> bool:
+    return own_words(typed) != typed.strip()
+
+
 def own_words(typed: str) -> str:
     """The message without pasted logs, code and documents. Each line that remains is a verbatim part of it."""
     lines = _without_blocks(_without_host_pastes(typed.replace(_GAP, "\n"))).split("\n")

@@ -12,7 +12,7 @@ from .approvals import approved, standing_offer
 from .asides import aside
 from .cues import Cue, has_cjk, size
 from .marks import Force, Mark
-from .pastes import own_words
+from .pastes import has_paste
 from .pointers import resolve
 from .sentences import COLONS, REMARK, Sentence, bare, own_sentences
 from .vetoes import may_last, without_private
@@ -50,7 +50,7 @@ def find_lasting(turn: Turn) -> list[Finding]:
     marks = resolve(sentences)
     found = list(_statements(sentences, marks, Force.ONWARD if private else Force.NONE))
     # With a paste in the message, "that" may be the paste rather than the assistant's words.
-    answering = turn.answers and sentences and not private and own_words(turn.typed) == turn.typed.strip()
+    answering = turn.answers and sentences and not private and not has_paste(turn.typed)
     if answering and (approval := _approval(sentences, marks, turn.answers)):
         found.insert(0, approval)
     spare = [finding for finding in found if not finding.sure][_MOST_SUGGESTIONS:]

@@ -19,7 +19,8 @@ from pydantic_ai.models import Model
 
 from ...memory.format.statements import shorten
 from ...policies.secrets.filter import redact
-from ...settings.errors import DreamwardError
+from ...settings.errors import DreamwardError, ProviderError
+from ...settings.messages import say
 from .shapes import PROPOSALS
 
 _KINDS: dict[type[Exception], str] = {
@@ -49,7 +50,8 @@ def explain(error: Exception, model: Model) -> DreamwardError:
     while isinstance(said, dict) and (inner := said.get("error") or said.get("message")):
         said = inner
     status = getattr(error, "status_code", "-")
-    failure = DreamwardError(_kind(error), endpoint=endpoint, status=status, cause=cause_of(said, key))
+    cause, whose = cause_of(said, key), _source_of(key, model)
+    failure = ProviderError(_kind(error), endpoint=endpoint, status=status, cause=cause, whose=whose)
     failure.retry_after = (error.retry_after or 0) if isinstance(error, ModelAPIError) else 0
     return failure
 
@@ -59,6 +61,11 @@ def may_pass(error: ModelAPIError) -> bool:
     if _ours(error) or (getattr(error, "headers", None) or {}).get("x-should-retry") == "false":
         return False
     return _kind(error) in ("model.rate", "model.server", "model.unreachable", "model.empty_reply", "model.bad_reply")
+
+
+def _source_of(key: str | None, model: Model) -> str:
+    variable = f"{model.system.upper()}_API_KEY"
+    return variable if key and os.environ.get(variable) == key else say("model.providers_key")
 
 
 def _kind(error: Exception) -> str:

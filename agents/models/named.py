@@ -31,7 +31,8 @@ def check_known(name: str) -> None:
         extra = re.search(r"pydantic-ai-slim\[([\w-]+)\]", str(error))  # several providers share one
         raise InputError("model.not_installed", provider=provider, extra=extra[1] if extra else provider) from None
     except (ValueError, UserError):
-        raise InputError("model.unknown", model=redact(name)) from None
+        logins = ", ".join(host for host, facts in HOSTS.items() if facts.login)
+        raise InputError("model.unknown", model=redact(name), logins=logins) from None
 
 
 def build_model(name: str, settings: Settings) -> Model:

@@ -11,8 +11,9 @@ from .tool import Answer, Call, Tool
 
 
 def run_tool(tool: Tool, call: Call, is_read_only: bool = False) -> Answer:
-    reason = "" if tool.is_read_only else writing_off(call.workspace.settings) or say("jobs.read_only") * is_read_only
-    if reason:
+    if tool.is_read_only:
+        return tool.run(call)
+    if reason := writing_off(call.workspace.settings) or (say("jobs.read_only") if is_read_only else ""):
         call.workspace.memory.settle(Run(HELPER), "skipped", reason)
         return Answer(say("mcp.not_written", reason=reason), True)
     return tool.run(call)

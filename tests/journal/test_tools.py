@@ -107,7 +107,7 @@ def test_the_profile_without_the_journal_has_long_term_memory_only(book, world):
 
 @needs_hosts
 def test_a_prompt_written_for_pi_memory_works_in_pi(desk, world, model):
-    world.settings("journal = { enabled = true, summary = false }\ntools.profile = 'pi-memory'")
+    world.settings("journal.enabled = true\nsummary.enabled = false\ntools.profile = 'pi-memory'")
     desk.dreamward("install", "pi", "--yes")
     calls = [
         call("memory_write", target="daily", content="Fixed the Kyocera."),
