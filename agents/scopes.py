@@ -1,7 +1,7 @@
 """A project together with the personal memory or an agent's, in place of its own."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from ..memory.locations.project import Location
@@ -17,7 +17,7 @@ from ..memory.store import Memory
 from ..settings import places
 from ..settings.errors import InputError
 from ..settings.messages import say
-from .workspace import Project, Workspace, kept_up
+from .workspace import Project, Workspace
 
 SCOPES = ("personal", "vault", *AGENT_SCOPES)
 PERSONAL = "--scope personal"
@@ -50,12 +50,6 @@ def personal_location(*notes: str) -> Location:
 
 def conversation_location(folder: Path) -> Location:
     return Location(folder, say("scopes.conversation"), origin="conversation")
-
-
-@contextmanager
-def workspace_at(project: Project, location: Location) -> Iterator[Workspace]:
-    with Memory(location.directory, project.settings.hold_all) as memory, kept_up(memory, project.settings):
-        yield Workspace(project, location, memory)
 
 
 def has_personal(workspace: Workspace) -> bool:

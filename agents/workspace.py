@@ -85,7 +85,12 @@ class Workspace:
 @contextmanager
 def open_workspace(folder: str | Path = ".", memory_dir: str | Path | None = None) -> Iterator[Workspace]:
     project = Project.at(folder)
-    location = project.locate(memory_dir)
+    with workspace_at(project, project.locate(memory_dir)) as workspace:
+        yield workspace
+
+
+@contextmanager
+def workspace_at(project: Project, location: Location) -> Iterator[Workspace]:
     with Memory(location.directory, project.settings.hold_all) as memory, kept_up(memory, project.settings):
         yield Workspace(project, location, memory)
 
@@ -96,9 +101,8 @@ def kept_up(memory: Memory, settings: Settings) -> Iterator[None]:
     started, mark = time.time(), memory.state / "expired"
     yield
     with suppress(OSError, DreamwardError):
-        if (mark.exists() and abs(started - mark.stat().st_mtime) < 24 * 3600) or not memory.ledger.moments(
-            "all", 1, started
-        ):
+        is_done_today = mark.exists() and abs(started - mark.stat().st_mtime) < 24 * 3600
+        if is_done_today or not memory.ledger.moments("all", 1, started):
             return
         from .upkeep import clear_old
 

@@ -10,8 +10,8 @@ from dreamward.agents.contexts.editor import Editor
 from dreamward.agents.journal.keeper import Keeper
 from dreamward.agents.models.spend import Spend
 from dreamward.agents.person.editing import pin
-from dreamward.agents.scopes import personal_location, workspace_at
-from dreamward.agents.workspace import Workspace, open_workspace
+from dreamward.agents.scopes import personal_location
+from dreamward.agents.workspace import Workspace, open_workspace, workspace_at
 from dreamward.memory.cards.operations import Operation
 from dreamward.memory.format.topic import compose
 from dreamward.memory.run import Run

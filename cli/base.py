@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from ..agents.scopes import SCOPES, locate_scope, workspace_at
-from ..agents.workspace import Project, Workspace
+from ..agents.scopes import SCOPES, locate_scope
+from ..agents.workspace import Project, Workspace, workspace_at
 from ..memory.locations.project import Location
 from ..settings.errors import InputError
 from . import completion

@@ -6,8 +6,7 @@ from contextvars import copy_context
 
 from ..agents.dream import dream
 from ..agents.models.choice import Request
-from ..agents.scopes import workspace_at
-from ..agents.workspace import Workspace
+from ..agents.workspace import Workspace, workspace_at
 from ..memory.run import Run
 from ..settings.progress import listening
 from .reports.news import as_known

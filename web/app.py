@@ -13,8 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from ..agents.scopes import workspace_at
-from ..agents.workspace import Project
+from ..agents.workspace import Project, workspace_at
 from ..jobs.reports.news import as_known
 from ..jobs.reports.overview import all_scopes
 from ..policies.verdict import Denied

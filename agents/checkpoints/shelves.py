@@ -9,8 +9,8 @@ from ...memory.okf.entries import entries_in
 from ...memory.okf.entry import Entry
 from ...memory.okf.vault import DATABASE, VOCABULARY, rows_of, vocabulary_of
 from ...memory.store import Memory
-from ..scopes import locate_scope, workspace_at
-from ..workspace import Workspace
+from ..scopes import locate_scope
+from ..workspace import Workspace, workspace_at
 
 
 @dataclass(frozen=True)

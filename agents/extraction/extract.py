@@ -18,8 +18,8 @@ from ..lasting.gate import worth_a_call
 from ..lasting.pastes import has_paste, own_words
 from ..lasting.pick import find_lasting
 from ..models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
-from ..scopes import personal_location, workspace_at
-from ..workspace import Workspace
+from ..scopes import personal_location
+from ..workspace import Workspace, workspace_at
 from .hearing import new_turns
 from .lateness import note_said, said_after, typed_at
 from .own_saves import saved_by_itself

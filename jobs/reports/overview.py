@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ...agents.models.choice import paused, writing_off
 from ...agents.models.spend import Spend, Spent
-from ...agents.scopes import conversation_location, other_scopes, workspace_at
-from ...agents.workspace import Workspace
+from ...agents.scopes import conversation_location, other_scopes
+from ...agents.workspace import Workspace, workspace_at
 from ...memory.cards.contexts import is_passing
 from ...memory.history import expire_suggestions
 from ...memory.locations.scopes import conversation_folders
