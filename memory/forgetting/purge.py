@@ -9,6 +9,7 @@ from ...policies.quotes import fold_text
 from ...policies.writes import kind_of
 from ...settings.messages import say
 from ..cards.captured import Captured
+from ..format.lines import bare_lines
 from ..format.links import links_in
 from ..format.prose import pieces
 from ..format.statements import identity, prose_of
@@ -46,6 +47,17 @@ def _said_in(path: str, text: str) -> set[str]:
     return {piece.text for piece in pieces(prose_of(path, text))} | {parse(text).get("description")} - {""}
 
 
+def _effects(run: Run) -> list[Change]:
+    """Its changes, with only those lines of an index that go or come."""
+    effects = []
+    for change in run.changes:
+        if kind_of(change.path) == "index":
+            old, new = set(bare_lines(change.before or "")), set(bare_lines(change.after or ""))
+            change = Change(change.path, "\n".join(sorted(old - new)), "\n".join(sorted(new - old)))
+        effects.append(change)
+    return effects
+
+
 class _Scrubber:
     def __init__(self, runs: list[Run], files: dict[str, str], paths: set[str], matches: Matches) -> None:
         copies = {(c.path, text) for run in runs for c in run.changes for text in (c.before, c.after) if text}
@@ -73,7 +85,9 @@ class _Scrubber:
         self._quotes = {fold_text(quote) for run in runs for path, quote in run.quotes if path in self._paths}
 
     def scrub(self, run: Run) -> bool:
-        before, is_bare = repr(run), run.cause == EXPIRED  # no copy shows what its quotes were for
+        """Returns whether the run held some of it."""
+        before = replace(run)
+        is_bare = run.cause == EXPIRED  # no copy shows what its quotes were for
         changes = [self._change(change) for change in run.changes if change.path not in self._paths]
         touched = {change.path for change in run.changes if change not in changes}
         run.changes = [change for change in changes if change.before != change.after]
@@ -91,14 +105,25 @@ class _Scrubber:
             *run.reasons.values(),
             *(v for d in run.denied for v in d.values()),
         ]
-        if repr(run) == before and not any(map(self._names, prose)):
+        is_named = any(map(self._names, prose))
+        if run == before and not is_named:
             return False
         # A model may have put it into any words, so all of the run's free text goes.
-        run.reason, run.notes, run.reasons = say("person.purged_run"), [], {}
+        run.notes, run.reasons = [], {}
         run.denied = [{"tool": "-", "rule": denial["rule"], "reason": ""} for denial in run.denied]
+        if run.status == "held" and not is_named and self._is_bystander(before, run):
+            return True
+        run.reason = say("person.purged_run")
         if run.status == "held":
             run.status, run.changes, run.quotes = "rejected", [], []
         return True
+
+    def _is_bystander(self, before: Run, after: Run) -> bool:
+        """Whether it stood only in a copy of an index, on lines that the run leaves alone."""
+        effects = _effects(after)
+        if (before.quotes, before.dropped, _effects(before)) != (after.quotes, after.dropped, effects):
+            return False
+        return not any(self.is_told_in(change.after or "") for change in effects)
 
     def is_told_in(self, message: str) -> bool:
         return self._matches(message) or any(self._echoes("", piece.text, True) for piece in pieces(message))

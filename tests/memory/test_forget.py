@@ -76,6 +76,24 @@ def test_a_purge_leaves_nothing_in_our_state(world, model, by):
     assert world.json("undo", other["id"])["status"] == "committed"
 
 
+@pytest.mark.parametrize("target", ["zebulon-owns-billing.md", "Zebulon"])
+@pytest.mark.parametrize(("said", "status"), [
+    ("From now on always squash commits.",           "held"),
+    ("From now on always ask Zebulon about refunds.", "rejected"),
+])  # fmt: skip
+def test_a_purge_drops_only_the_held_runs_that_it_is_about(world, target, said, status):
+    world.settings("review.hold_all = true")
+    world.json("remember", "Zebulon owns billing.")
+    held = world.json("extract", world.transcript(said))
+    world.json("forget", "--purge", target)
+    assert b"zebulon" not in world.state_bytes().lower()
+    run = world.json("show", held["id"])
+    assert (run["status"], run["reason"] == held["reason"]) == (status, status == "held")
+    if status == "held":
+        assert world.json("approve", held["id"])["status"] == "committed"
+        assert ["squash" in line for line in world.text("MEMORY.md").splitlines()] == [True]
+
+
 def test_a_purge_from_a_shared_file_keeps_the_rest_undoable(world):
     run = world.json("remember", "Zebulon owns billing. Deploys go out on Tuesdays.")
     world.json("forget", "--purge", "zebulon")
