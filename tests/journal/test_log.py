@@ -158,8 +158,8 @@ def test_off_it_says_how_to_switch_it_on_and_is_not_imported(book, world):
         assert (outcome := book.cli(*words)).code == 2
         assert "config set journal.enabled true" in outcome.err
     code = (
-        "import sys; from dreamward.cli.main import main; from dreamward.hosts.events.outlook import make_outlook\n"
-        "main(['context']); main(['remember', 'Use pnpm.']); make_outlook({'cwd': '.'})\n"
+        "import sys; from dreamward.cli.main import main; from dreamward.hosts.events.outlook import stamped_outlook\n"
+        "main(['context']); main(['remember', 'Use pnpm.']); stamped_outlook('.', '')\n"
         "sys.exit(' '.join(name for name in sys.modules if '.journal' in name) or 0)"
     )
     done = subprocess.run([sys.executable, "-P", "-c", code], cwd=world.project, capture_output=True, text=True)

@@ -7,11 +7,11 @@ from itertools import count
 
 import pytest
 
-from dreamward.memory.commit import place
+from dreamward.memory.commit import disk, place
 from dreamward.memory.run import Run
 from dreamward.memory.store import Memory
 from dreamward.settings.errors import DreamwardError
-from support.world import SAMPLE, tree, write
+from support.world import SAMPLE, run_cli, tree, write
 
 START = {"edit.md": "Old text.\n", "sub/gone.md": "Going.\n", "MEMORY.md": "- [E](edit.md)\n- [G](sub/gone.md)\n"}
 STEPS = ("create", "move", "exchange", "flush", "remove")
@@ -127,6 +127,29 @@ def test_a_full_disk_leaves_the_folder_as_it_was(world, monkeypatch, number):
     before_step(monkeypatch, number, full, ["create"])
     assert "No space left" in commit(world).reason
     assert tree(world.memory) == before
+
+
+@pytest.mark.parametrize("_system", ["exchange"], indirect=True)
+@pytest.mark.parametrize("command", [
+    ["remember", "Ines owns deploys."],
+    ["forget", "edit.md"],
+    ["forget", "--purge", "Old text"],
+    ["extract", SAMPLE],
+    ["dream"],
+    ["undo", "last"],
+    ["journal", "add", "Fixed the printer."],
+    ["import", "--from", "claude-code", "{outside}"],
+])  # fmt: skip
+def test_no_command_has_another_way_into_the_folder(world, monkeypatch, command):
+    write(world.memory, START | {"twin.md": START["sub/gone.md"], "unlisted.md": "Ana owns billing.\n"})
+    write(world.outside, {"theirs.md": "Omar owns search.\n"})
+    world.settings("journal.enabled = true")
+    world.json("remember", "Keep logs 30 days.")
+    before, applied = tree(world.memory), []
+    monkeypatch.setattr(disk, "apply", lambda folder, run, changes: applied.extend(changes))
+    words = [str(word).replace("{outside}", str(world.outside)) for word in command]
+    assert run_cli(*words, *world.where).code == 0
+    assert (tree(world.memory), bool(applied)) == (before, True)
 
 
 def test_state_is_owner_only_and_has_a_version(world):

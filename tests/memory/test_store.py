@@ -12,7 +12,7 @@ from dreamward.memory.run import Change, Run
 from dreamward.memory.state.retention import EXPIRED
 from dreamward.memory.store import Memory
 from dreamward.policies.secrets.filter import redact
-from dreamward.settings.errors import CappedError, DreamwardError, InputError
+from dreamward.settings.errors import CappedError, DreamwardError, InputError, ProviderError
 from dreamward.settings.messages import say
 from support.world import token, tree, write
 
@@ -193,16 +193,16 @@ def test_an_editor_that_gets_in_between_costs_one_of_three_tries(memory, monkeyp
     assert (texts(memory)["MEMORY.md"].count("Edit"), "b.md" in texts(memory)) == (edits, edits < 3)
 
 
-@pytest.mark.parametrize(("error", "status", "cause"), [
-    (DreamwardError("memory.dry"), "failed",  "memory.dry"),
-    (CappedError("memory.dry"),    "skipped", "memory.dry"),
+@pytest.mark.parametrize(("kind", "status", "retry_after"), [
+    (DreamwardError, "failed", 0), (CappedError, "skipped", 0), (ProviderError, "failed", 7),
 ])  # fmt: skip
-def test_an_error_becomes_the_runs_outcome(memory, error, status, cause):
+def test_an_error_becomes_the_runs_outcome(memory, kind, status, retry_after):
+    error = kind(cause := "memory.dry")
     error.retry_after = 7
     with memory.running(Run("dream")) as run:
         assert memory.ledger.unfinished() == [(run.id, "thinking")]
         raise error
-    assert (run.status, run.reason, run.cause, run.retry_after) == (status, str(error), cause, 7)
+    assert (run.status, run.reason, run.cause, run.retry_after) == (status, str(error), cause, retry_after)
     assert (memory.ledger.newest(), list(memory.state.glob("run-*"))) == ([run], [])
 
 
