@@ -1,4 +1,7 @@
+import gc
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -12,6 +15,8 @@ from support.world import World, git
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+if not os.environ.get("TEST_EVERYTHING"):
+    os.environ.setdefault("HF_HUB_OFFLINE", "1")  # the search models are 600 MB; tests that lack them are skipped
 
 _OURS = (
     "DREAMWARD_",
@@ -29,10 +34,20 @@ _OURS = (
 )
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks all that the test files have imported
+
+
+@pytest.fixture(scope="session")
+def _homes(tmp_path_factory):
+    """In a folder of their own, as pytest lists all its folders to number a new one."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def _nothing_of_the_users(tmp_path_factory, monkeypatch):
+def _nothing_of_the_users(_homes, monkeypatch):
     """No test meets the real home, settings, keys or language."""
-    home = tmp_path_factory.mktemp("home")
+    home = Path(tempfile.mkdtemp(dir=_homes))
     for name in list(os.environ):
         if (
             name.startswith(_OURS)
@@ -54,8 +69,11 @@ def world(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def model(monkeypatch):
+def model(monkeypatch, _homes):
     server = ScriptedModel()
+    # It speaks plain HTTP, and each client would spend a tenth of a second on loading the system's certificates.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(_homes))
     for name, value in server.environment.items():
         monkeypatch.setenv(name, value)
     yield server

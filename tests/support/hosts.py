@@ -3,15 +3,17 @@
 `.ci/hosts DIR` installs them, and TEST_HOSTS=DIR lets the tests find them.
 """
 
+import contextlib
 import json
 import os
 import subprocess
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from .server import call
-from .world import PROGRAM, write
+from .world import PROGRAM, run_cli, write
 
 INSTALLED = Path(os.environ.get("TEST_HOSTS", "/nonexistent"))
 HOSTS = ["claude-code", "codex", "dsh", "pi"]
@@ -72,7 +74,13 @@ class Desk:
         return done
 
     def dreamward(self, *arguments, code=0):
-        return json.loads(self.run(PROGRAM, *arguments, "--json", code=code).stdout)
+        """The commands that only wait or look run in this process, which spares hundreds of starts."""
+        if arguments[0] not in ("wait", "log", "status", "context"):
+            return json.loads(self.run(PROGRAM, *arguments, "--json", code=code).stdout)
+        with mock.patch.dict(os.environ, self.environment, clear=True), contextlib.chdir(self.world.project):
+            outcome = run_cli(*arguments, "--json")
+        assert code in (None, outcome.code), outcome
+        return outcome.json
 
     @property
     def conversation(self):
