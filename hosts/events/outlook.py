@@ -86,7 +86,7 @@ def _checkpoints(settings: Settings) -> dict[str, object]:
     prompt = say("checkpoints.prompt", trigger="{trigger}")
     if settings.contexts:
         prompt += f" {say('hook.not_from_chat')}"
-    least = settings.digest_characters
+    least = settings.checkpoint_characters
     return {"by": settings.checkpoints_by, "least": least, "prompt": prompt, "has_chat": settings.contexts}
 
 
