@@ -33,10 +33,8 @@ def set_options(texts: Mapping[str, str]) -> None:
 
 def add_to_option(key: str, item: str) -> None:
     """For a list in the user's own file."""
-    set_option(
-        key,
-        json.dumps(list(dict.fromkeys([*read_layer(places.user_settings()).get(key, ()), item])), ensure_ascii=False),
-    )
+    items = dict.fromkeys([*read_layer(places.user_settings()).get(key, ()), item])
+    set_option(key, json.dumps(list(items), ensure_ascii=False))
 
 
 def check_option(key: str, text: str) -> object:
@@ -48,11 +46,16 @@ def check_option(key: str, text: str) -> object:
             if os.path.isfile(os.path.expanduser(path)):
                 raise InputError("settings.not_a_folder", key=key, path=path)
     fixed = read_layer(places.admin_settings())
-    if key in fixed:
-        widens = value != fixed[key] if entry.narrow is None else entry.narrow(value, fixed[key]) != value
-        if widens and not (entry.narrow and isinstance(value, tuple)):
-            raise InputError("settings.fixed", key=key, file=places.admin_settings())
+    if key in fixed and _oversteps(entry, value, fixed[key]):
+        raise InputError("settings.fixed", key=key, file=places.admin_settings())
     return value
+
+
+def _oversteps(entry: Option, value: object, fixed: object) -> bool:
+    """A list of denials never does, as the administrator's are added to it."""
+    if entry.narrow is None:
+        return value != fixed
+    return not isinstance(value, tuple) and entry.narrow(value, fixed) != value
 
 
 def unset_option(key: str) -> None:

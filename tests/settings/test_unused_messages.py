@@ -1,12 +1,13 @@
-"""No entry stays in the catalogue after its last use. A key that code puts together is known by its pieces."""
+"""No message or setting stays after its last use. A key that code puts together is known by its pieces."""
 
 import re
 import tomllib
 
 import pytest
 
+from dreamward.agents.helper import DEFINITIONS
 from dreamward.settings.messages import CATALOGUE
-from dreamward.settings.schema import OPTIONS
+from dreamward.settings.schema import FIELDS, OPTIONS
 from support.world import ROOT
 
 KEYS = {f"{file.stem}.{name}" for file in CATALOGUE.glob("*.toml") for name in tomllib.loads(file.read_text("utf-8"))}
@@ -45,6 +46,14 @@ def is_a_prefix(section, head):
 
 def test_each_entry_is_used():
     assert sorted(key for key in KEYS if not is_used(key)) == []
+
+
+def test_each_setting_is_read():
+    """As a field, by its key, or in the `when` of a helper. The schema itself names each key once."""
+    definitions = "".join(file.read_text("utf-8") for file in DEFINITIONS.glob("*.md"))
+    fields = set(re.findall(r"settings\.(\w+)", SOURCE))
+    unread = [key for key, name in FIELDS.items() if name not in fields and SOURCE.count(f'"{key}"') == 1]
+    assert [key for key in unread if f"{key}:" not in definitions] == []
 
 
 @pytest.mark.parametrize("key", [
