@@ -22,7 +22,10 @@ def start_worker(cwd: str) -> None:
     command = [sys.executable, "-P", "-m", "dreamward.jobs.worker", cwd]
     if sys.platform == "linux" and hasattr(os, "posix_spawn"):
         quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
-        os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet, setsid=True)
+        try:
+            os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet, setsid=True)
+        except NotImplementedError:  # a Python that was built for old systems too, as conda's is, has no `setsid` here
+            _open_process(command, 0)
     elif sys.platform == "win32":
         try:
             _open_process(command, _NO_WINDOW | _OWN_GROUP | _OUT_OF_THE_JOB)

@@ -1,6 +1,7 @@
 """What pyproject.toml promises. `.ci/installs` tries the built package."""
 
 import ast
+import os
 import re
 import sys
 import tomllib
@@ -8,7 +9,9 @@ from importlib.util import find_spec
 
 import pytest
 
-from support.world import ROOT, SAMPLE
+from dreamward.jobs.launch import announce
+from support.hook import until
+from support.world import ROOT, RULE, SAMPLE
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 PACKAGE_OF = {
@@ -52,3 +55,14 @@ def test_a_provider_that_is_not_installed_names_its_install_commands(world, prov
     error = world.json("extract", SAMPLE, "--model", f"{provider}:any", code=2)["error"]
     assert f'pip install "pydantic-ai-slim[{extra}]"' in error
     assert f'uv tool install . --with "pydantic-ai-slim[{extra}]"' in error
+
+
+@pytest.mark.filterwarnings("ignore:subprocess .* is still running")
+def test_a_worker_starts_on_a_python_whose_spawn_cannot_begin_a_session(talk, monkeypatch):
+    def spawn(*_, **__):
+        raise NotImplementedError("posix_spawn: setsid unavailable on this platform")
+
+    monkeypatch.setattr(os, "posix_spawn", spawn, raising=False)
+    log = talk.says(f"From now on {RULE}.").log
+    announce(str(talk.world.project), {"kind": "turn", "log": str(log), "size": log.stat().st_size})
+    until(talk.world.topics)
