@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from .index import Index
-from .query import MOST_CHARACTERS, Term, terms_in
+from .query import Term, ends_of, terms_in
 
 TELLING = {"talk": 0.0, "general": 0.2, "routine": 0.4, "everyday": 0.56, "subject": 1.0, "": 1.0}
 """By the word's class in the lexicon."""
@@ -35,8 +35,7 @@ class Prompt:
 
 
 def _typed_and_pasted(text: str) -> tuple[str, str]:
-    if len(text) > MOST_CHARACTERS:
-        text = f"{text[: MOST_CHARACTERS // 2]}\n{text[-MOST_CHARACTERS // 2 :]}"
+    text = ends_of(text)
     if "\n" not in text and ":" not in text:  # spares most prompts the compiling of the pattern
         return text, ""
     typed, pasted, is_fenced = list[str](), list[str](), False

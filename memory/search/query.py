@@ -15,10 +15,15 @@ class Term:
         """`word`, `mark`, `grammar`, `seam` (two characters, of which one is grammar) or `character`."""
 
 
+def ends_of(text: str) -> str:
+    """Of a very long text, only the two ends are read."""
+    half = MOST_CHARACTERS // 2
+    return f"{text[:half]}\n{text[-half:]}" if len(text) > MOST_CHARACTERS else text
+
+
 def terms_in(index: Index, text: str) -> list[Term]:
-    """In their order, each once. Of a very long text, only the two ends are read."""
-    if len(text) > MOST_CHARACTERS:
-        text = f"{text[: MOST_CHARACTERS // 2]}\n{text[-MOST_CHARACTERS // 2 :]}"
+    """In their order, each once."""
+    text = ends_of(text)
     said = runs(text)
     pieces = {piece for run in said for piece in (*pairs(run), *(run if script_of(run[0]) else ()))}
     grammar = {word for (word,) in index.rows("SELECT word FROM grammar WHERE word", list(pieces))}
