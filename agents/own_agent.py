@@ -29,7 +29,8 @@ def caged(
         draft = memory.draft(run)
         if turns is None:
             draft.is_correction, draft.refusals = False, Refusals(memory.ledger.turned_down())
-        equipment = equip(workspace, helper, "tools", draft, None if turns is None else ground(draft, turns, turns))
+        grounds = None if turns is None else ground(draft, turns, turns)
+        equipment = equip(workspace, helper, "tools", draft, grounds)
         with memory.running(run):
             yield equipment
             memory.commit(draft, dry_run)

@@ -40,8 +40,11 @@ def turns_of(messages: Messages, conversation: str = "") -> list[Turn]:
 
 def as_turns(everything: Iterable[Said], conversation: str) -> list[Turn]:
     """A dated message is known by its time and text. Another is known by the conversation and all messages up to it."""
-    turns, last_reply, so_far = list[Turn](), "", _digest(conversation)
-    for said in (said for said in everything if said.text.strip()):
+    turns: list[Turn] = []
+    last_reply, so_far = "", _digest(conversation)
+    for said in everything:
+        if not said.text.strip():
+            continue
         text = said.text.encode(errors="replace").decode()
         so_far = _digest(so_far, said.kind, text)
         if said.kind == "user":
@@ -50,9 +53,10 @@ def as_turns(everything: Iterable[Said], conversation: str) -> list[Turn]:
             turns.append(Turn(name, text, group, said.time or datetime.now(UTC), answers=last_reply))
         elif said.kind == "assistant":
             last_reply = text
-            turns[-1:] = [replace(turn, reply=f"{turn.reply}\n\n{text}".strip()) for turn in turns[-1:]]
-        else:
-            turns[-1:] = [replace(turn, calls=(*turn.calls, text)) for turn in turns[-1:]]
+            if turns:
+                turns[-1] = replace(turns[-1], reply=f"{turns[-1].reply}\n\n{text}".strip())
+        elif turns:
+            turns[-1] = replace(turns[-1], calls=(*turns[-1].calls, text))
     return list(map(redacted, turns))
 
 

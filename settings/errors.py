@@ -15,7 +15,7 @@ class DreamwardError(Exception):
 
     def __init__(self, message: str, /, **values: object) -> None:
         # Anything but a key is text already: an application's own, in its tests, or ours, unpickled.
-        if re.fullmatch(r"[a-z_]+\.\S+", message):
+        if re.fullmatch(r"[a-z_]+\.[A-Za-z0-9_.-]+", message):
             self.key, message = message, say(message, **values)
         super().__init__(" ".join(message.splitlines()))
 

@@ -91,7 +91,7 @@ class Remember(_Marking[Deps]):
         return None
 
     async def for_run(self, ctx: RunContext[Deps]) -> AbstractCapability[Deps]:
-        with _never_failing("user"):
+        with _never_failing("library.without_user"):
             if (user := await self._user_of(ctx)) is not None:
                 return _Remembering(self, self._memories.of(user), ctx)
         return self
@@ -138,12 +138,12 @@ class _Remembering(_Marking[Any]):
             return await handler()
         except asyncio.CancelledError:  # which is also how a run ends when its stream is left early
             if self._streamed is not None:
-                with anyio.CancelScope(shield=True), _never_failing("queue"):
+                with anyio.CancelScope(shield=True), _never_failing("library.without_queue"):
                     await self._hear(ctx, self._streamed, [])
             raise
 
     async def before_run(self, ctx: RunContext[Any]) -> None:
-        with _never_failing("recall"):
+        with _never_failing("library.without_recall"):
             self._before = _before(ctx.messages)
             prompt = text_of(ctx.prompt) if ctx.prompt is not None else _last_typed(ctx.messages)
             query = await anyio.to_thread.run_sync(_query, prompt)
@@ -166,7 +166,7 @@ class _Remembering(_Marking[Any]):
         return replace(request_context, messages=_with(self._context, request_context.messages))
 
     async def after_run(self, ctx: RunContext[Any], *, result: AgentRunResult[Any]) -> AgentRunResult[Any]:
-        with _never_failing("queue"):
+        with _never_failing("library.without_queue"):
             new = result.new_messages()
             asked = [said for message in takewhile(_is_request, new) for said in said_in(message, ctx.prompt)]
             answered = [said for message in new if not _is_request(message) for said in said_in(message)]
@@ -174,10 +174,13 @@ class _Remembering(_Marking[Any]):
         return result
 
     async def _hear(self, ctx: RunContext[Any], asked: list[Said], answered: list[Said]) -> None:
-        everything = [*self._before, *(asked[-1:] if ctx.prompt is not None else ()), *answered]
+        if self._is_delegated:
+            return
+        prompt = [] if ctx.prompt is None else asked[-1:]  # without one, it came as the end of the history
+        everything = [*self._before, *prompt, *answered]
         turns = await anyio.to_thread.run_sync(as_turns, everything, self._conversation)
         with self._visit.writing() as may:
-            if may and turns and not self._is_delegated:
+            if may and turns:
                 model = ctx.model if isinstance(ctx.model, Model) else None
                 await self._source._memories._backend.submit(self._memory.user_key, turns, model)
 
@@ -191,13 +194,13 @@ async def _marked(handler: Callable[[Any], Awaitable[Any]], given: object) -> An
 
 
 @contextmanager
-def _never_failing(step: str) -> Iterator[None]:
+def _never_failing(message: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        is_theirs = step == "user" and not isinstance(error, InputError)
+        is_theirs = message == "library.without_user" and not isinstance(error, InputError)
         cause = type(error).__name__ if is_theirs else explained(error)
-        logging.getLogger("dreamward").warning(say(f"library.without_{step}", cause=cause))
+        logging.getLogger("dreamward").warning(say(message, cause=cause))
 
 
 def _is_request(message: ModelMessage) -> bool:
@@ -206,10 +209,15 @@ def _is_request(message: ModelMessage) -> bool:
 
 def _before(history: list[ModelMessage]) -> list[Said]:
     """The last reply, and what was typed since: a chat page sends its prompt as the end of the history."""
-    unanswered = list(takewhile(_is_request, reversed(history)))
-    replies = (said for message in reversed(history) for said in reversed([*said_in(message)]))
-    last = next(([said] for said in replies if said.kind == "assistant"), [])
-    return [*last, *(said for message in reversed(unanswered) for said in said_in(message))]
+    unanswered = reversed(list(takewhile(_is_request, reversed(history))))
+    return [*_last_reply(history), *(said for message in unanswered for said in said_in(message))]
+
+
+def _last_reply(history: list[ModelMessage]) -> list[Said]:
+    for message in reversed(history):
+        if replies := [said for said in said_in(message) if said.kind == "assistant"]:
+            return replies[-1:]
+    return []
 
 
 def _last_typed(history: list[ModelMessage]) -> str:
@@ -223,6 +231,7 @@ def _query(prompt: str) -> str:
 
 def _with(context: str, messages: list[ModelMessage]) -> list[ModelMessage]:
     """Just before the latest prompt, so that a provider's cache of all earlier turns holds."""
+    # The latest that was typed comes first, then the latest that a tool added, then the very end.
     prompts = [
         (any(said_in(message)), at, place)
         for at, message in enumerate(messages)

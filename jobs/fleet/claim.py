@@ -93,7 +93,7 @@ class Claim:
             record = json.loads(self._file.read_bytes())
             shard, tokens = Shard(**record["shard"]), list(record["tokens"])
         except FileNotFoundError:
-            if strangers := sum(Shard.of(key, self.shard.count) != self.shard for key in self._homes.keys()):  # noqa: SIM118
+            if strangers := sum(Shard.of(key, self.shard.count) != self.shard for key in self._homes.user_keys()):
                 raise InputError("fleet.strangers", root=root, count=strangers, shard=self.shard) from None
             return []
         except (ValueError, KeyError, TypeError):

@@ -112,7 +112,7 @@ async def _wake_waiting(claim: Claim, homes: Homes) -> None:
         with homes.inside(key):
             return bool(Inbox().files())
 
-    for key in await asyncio.to_thread(list, filter(has_turns, homes.keys())):
+    for key in await asyncio.to_thread(list, filter(has_turns, homes.user_keys())):
         await send(claim.client, claim.shard, Parcel(key))
 
 

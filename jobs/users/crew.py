@@ -13,11 +13,12 @@ from opentelemetry import context as tracing
 from ...settings.errors import DreamwardError
 from ...settings.messages import say
 from ...transcripts.turn import Turn
+from .alarm import Alarm
 from .homes import Helpers, Homes
 from .inbox import Inbox
 from .lenders import Lenders
 from .operations import explained
-from .schedule import KINDS, Schedule
+from .schedule import KINDS, Entry, Schedule
 
 THREADS = 8
 MOST_WOKEN = 256
@@ -39,13 +40,16 @@ class _Task:
 
 class Crew:
     def __init__(self, homes: Homes, lenders: Lenders) -> None:
-        self._lenders = lenders
-        self._homes, self._schedule, self._changed = homes, Schedule(homes), threading.Condition()
+        self._homes, self._lenders = homes, lenders
+        self._schedule, self._alarm = Schedule(homes), Alarm()
+        self._changed, self._reading = threading.Condition(), threading.Lock()
         self._ready: dict[str, _Task] = {}
-        self._active, self._reading = set[str](), threading.Lock()
-        self._threads, self._timer, self._timer_due = 0, threading.Timer(0, int), math.inf
-        self._lull = self._rested = 0.0
-        """However long the schedule, reading it takes at most a twentieth of the time."""
+        self._active: set[str] = set()
+        self._threads = 0
+        self._lull = 0.0
+        """From this time on, the replies have paused."""
+        self._rested = 0.0
+        """The schedule is not read again before this time, so that however long, it takes a twentieth of the time."""
         self._first_dream = 0.0
         """Before this time no dream is due, so their entries, which may be very many, are not read."""
         self._own: dict[str, Helpers] = {}
@@ -85,9 +89,10 @@ class Crew:
                 task.insist = True
             tried.update(self._ready, self._active)
         self._wake(tried)
-        while (is_idle := self.finish(deadline - time.monotonic())) and self._wake(tried):
-            pass
-        return is_idle and not any(self._schedule.entries("turns"))
+        while self.finish(deadline - time.monotonic()):
+            if not self._wake(tried):
+                return not any(self._schedule.entries("turns"))
+        return False
 
     def finish(self, seconds: float) -> bool:
         """Wait for the work in hand, and take up no other."""
@@ -139,11 +144,14 @@ class Crew:
             _log.warning(say("library.job_failed", key=key, cause=left.cause))
         if left.seconds is None:
             self._schedule.remove(key)
+        elif left.turns:
+            self._schedule.put(key, "turns", left.seconds)
+            self._schedule.remove(key, "dream")
+            self._wake_in(left.seconds)
         else:
-            self._schedule.put(key, "turns" if left.turns else "dream", left.seconds)
-            self._schedule.remove(key, "dream" if left.turns else "turns")
-            if not left.turns:
-                self._note_dream(time.time() + left.seconds)
+            self._schedule.put(key, "dream", left.seconds)
+            self._schedule.remove(key, "turns")
+            self._note_dream(time.time() + left.seconds)
             self._wake_in(left.seconds)
         if not left.turns:
             self._note_late_turns(key)
@@ -173,38 +181,36 @@ class Crew:
                 if entry.kind == "dream":
                     self._note_dream(entry.due)
                 continue
-            try:
-                model = self._own.get(entry.key) or self._lenders.of(entry.key)
-            except (DreamwardError, OSError):  # it waits for that model, or for the user's return
-                continue
-            with self._changed:
-                if not (entry.key in self._ready or entry.key in self._active or entry.key in (tried or ())):
-                    self._add(entry.key, _Task(model, insist=insist))
-                    woken += 1
-                    if tried is not None:
-                        tried.add(entry.key)
+            if self._take_up(entry, insist, tried):
+                woken += 1
         self._rested = time.monotonic() + 20 * (time.thread_time() - used)
         self._wake_in(min(soonest, self._first_dream) - time.time())
         return woken > 0
+
+    def _take_up(self, entry: Entry, insist: bool, tried: set[str] | None) -> bool:
+        key = entry.key
+        try:
+            model = self._own.get(key) or self._lenders.of(key)
+        except (DreamwardError, OSError):  # it waits for that model, or for the user's return
+            return False
+        with self._changed:
+            if key in self._ready or key in self._active or key in (tried or ()):
+                return False
+            self._add(key, _Task(model, insist=insist))
+        if tried is not None:
+            tried.add(key)
+        return True
 
     def _note_dream(self, due: float) -> None:
         with self._changed:
             self._first_dream = min(self._first_dream, due)
 
     def _wake_in(self, seconds: float) -> None:
-        with self._changed:
-            seconds = max(seconds, self._rested - time.monotonic(), SETTLE_SECONDS)
-            if (due := time.monotonic() + seconds) < self._timer_due:
-                self._timer.cancel()
-                self._timer, self._timer_due = threading.Timer(min(seconds, 3600), self._on_time), due
-                self._timer.daemon = True
-                self._timer.start()
+        self._alarm.set(max(seconds, self._rested - time.monotonic(), SETTLE_SECONDS), self._on_time)
 
     def _on_time(self) -> None:
-        with self._changed:
-            self._timer_due = math.inf
-            if len(self._ready) >= MOST_WOKEN:
-                return self._wake_in(1)
+        if len(self._ready) >= MOST_WOKEN:
+            self._wake_in(1)
+            return
         with suppress(OSError, DreamwardError):
             self._wake()
-        return None

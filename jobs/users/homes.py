@@ -75,7 +75,7 @@ class Homes:
             raise InputError("library.bad_key")
         return self.root / "users" / key[:2] / key
 
-    def keys(self) -> Iterator[str]:
+    def user_keys(self) -> Iterator[str]:
         return (home.name for home in self.root.glob("users/*/*") if re.fullmatch(KEY, home.name))
 
     def private(self, *parts: str) -> Path:

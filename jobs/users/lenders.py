@@ -58,11 +58,14 @@ class Lenders:
 
     def of(self, key: str) -> Helpers:
         """None for a user whom no agent has served. It raises if their model is not in this process."""
-        if self._own or self._homes.names_a_model or not (identity := self._homes.served_by(key)):
+        if self._own or self._homes.names_a_model:
             return self._own
-        found = self._known.get(identity)
-        if not found or (model := found[0]()) is None:
+        if not (identity := self._homes.served_by(key)):
+            return None
+        reference, loop = self._known.get(identity, (None, None))
+        model = reference() if reference else None
+        if model is None or loop is None:
             raise DreamwardError("library.model_away")
         from ...agents.models.lent import Lent
 
-        return Lent(model, found[1])
+        return Lent(model, loop)

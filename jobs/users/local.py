@@ -39,8 +39,10 @@ class LocalQueue:
         """Keep redacted turns for extraction. The reply waits for this. `model` is that of the run, on this loop."""
         from ...agents.models.identity import identity  # this imports pydantic-ai, which takes a second
 
-        mark = identity(model) if model else ""
-        lent, is_new = self._lenders.borrow(model), bool(model and self._lenders.meet(mark, model))
+        lent, mark, is_new = self._lenders.borrow(model), "", False
+        if model:
+            mark = identity(model)
+            is_new = self._lenders.meet(mark, model)
         if not _used:
             # `atexit` is too late for a request: by then asyncio can no longer look up a host's name.
             with suppress(RuntimeError):

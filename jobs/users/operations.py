@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from ...agents.custom import run_defined
 from ...agents.dream import dream
 from ...agents.helper import Helper
+from ...agents.imports import whole
 from ...agents.models.choice import Request, paused
 from ...agents.person.by_hand import remember
 from ...agents.verdicts import judge_of
@@ -152,7 +153,7 @@ _QUICK: dict[str, Callable[..., object]] = {
     "forget": lambda workspace, path, purge: topics.forget(workspace.memory, path, purge),
     "approve": _approve,
     "reject": lambda workspace, run: history.reject(workspace.memory, run),
-    "undo": lambda workspace, run: history.undo(workspace.memory, run),
+    "undo": lambda workspace, run: whole.undo(workspace.memory, run),
     "judge": _judge,
 }
 

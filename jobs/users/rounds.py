@@ -58,8 +58,10 @@ def extract(workspace: Workspace, turns: list[Turn], request: Request) -> Run:
     memory, settings = workspace.memory, workspace.settings
     handled = memory.ledger.handled(CURSOR)
     new = list({turn.id: turn for turn in turns if turn.id not in handled}.values())
-    if reason := writing_off(settings, "extract.enabled") or ("" if new else say("helper.nothing_new")):
+    if reason := writing_off(settings, "extract.enabled"):
         return memory.settle(Run("extract"), "skipped", reason)
+    if not new:
+        return memory.settle(Run("extract"), "skipped", say("helper.nothing_new"))
     choice = choose(request, settings, settings.extract_model)
     return extract_turns(workspace, Plan(choice, request.dry_run), new)
 

@@ -71,7 +71,7 @@ def test_200_users_on_two_workers_of_which_one_is_killed_midway(cluster, scribe)
     assert all(len(scribe.batches_with(wish)) > 1 for wish in caught)
     for number in (0, 1):
         homes = Homes(cluster.folder / f"root-{number}")
-        assert set(homes.keys()) == {key_of(user) for user in users if shards[user] == number}
+        assert set(homes.user_keys()) == {key_of(user) for user in users if shards[user] == number}
 
 
 def test_a_job_that_is_delivered_twice_commits_once_and_a_deadly_batch_is_set_aside(cluster, scribe):

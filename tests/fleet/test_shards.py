@@ -65,7 +65,7 @@ def test_a_moved_shard_keeps_its_history_and_no_second_root_can_split_it(cluster
     assert Memories(fleet).of("a").undo_sync(before["runs"][0]["id"]).status == "committed"
     assert saved(fleet, "a") == ["always answer in French."]
     until(lambda: cluster.workflows("WorkflowType = 'dreamward.erasure' AND ExecutionStatus = 'Completed'"))
-    assert list(Homes(folder / "新 root").keys()) == [key_of("a")]
+    assert list(Homes(folder / "新 root").user_keys()) == [key_of("a")]
 
     moved.send_signal(signal.SIGSTOP)  # as if its machine were cut off
     assert "is an old copy" in refusal(cluster, "0/1", "old")

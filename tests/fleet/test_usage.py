@@ -43,7 +43,7 @@ def test_a_worker_that_cannot_start_says_why(tmp_path, monkeypatch, flags, code,
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "temporalio", None)
     address = f"127.0.0.1:{free_port()}"
-    assert "pip install '.[temporal]'" in run_cli("worker", "--temporal", address).err
+    assert 'uv tool install ".[temporal]"' in run_cli("worker", "--temporal", address).err
     with pytest.raises(DreamwardError, match=r"\[temporal\]"):
         Fleet(address)
 

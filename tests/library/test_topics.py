@@ -41,12 +41,15 @@ def test_remember_show_edit_forget_and_undo(memory):
     assert {run.id: run.undone_by for run in memory.history_sync()}[forgotten.id] == undone.id
 
 
-@pytest.mark.parametrize(("old", "body", "kept"), [
-    ("---\nname: seat\ndescription: Aisle\npinned: true  # mine\n---\nAisle.\n", WINDOW,                   "pinned: true  # mine"),
-    ("\ufeff---\r\nname: seat\r\ndescription: Aisle\r\n---\r\nAisle.\r\n",      WINDOW,                   "name: seat\r\n"),
-    ("Aisle, and no frontmatter.",                                            WINDOW,                   "seat"),
-    ("---\nname: seat\n---\nAisle.\n",                                        f"---\na: b\n---\n{WINDOW}", "name: seat"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("old", "body", "kept"),
+    [
+        ("---\nname: seat\ndescription: Aisle\npinned: true  # mine\n---\nAisle.\n", WINDOW, "pinned: true  # mine"),
+        ("\ufeff---\r\nname: seat\r\ndescription: Aisle\r\n---\r\nAisle.\r\n", WINDOW, "name: seat\r\n"),
+        ("Aisle, and no frontmatter.", WINDOW, "seat"),
+        ("---\nname: seat\n---\nAisle.\n", f"---\na: b\n---\n{WINDOW}", "name: seat"),
+    ],
+)
 def test_an_edit_keeps_a_chosen_name_and_the_other_fields(app, old, body, kept):
     write(app.home() / "memory", {"seat.md": old})
     memory = app.memories.of()
