@@ -101,7 +101,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("DREAMWARD_DEBUG"):
             raise
-        from ..jobs.reports.news import as_known
+        from ..jobs.failures import as_known
 
         return _fail(arguments, str(as_known(error)), 1)
 

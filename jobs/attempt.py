@@ -6,16 +6,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
 from ..agents.workspace import Workspace, open_workspace
-from ..memory.run import Run
 from ..memory.store import Memory
-from ..policies.secrets.filter import redact
 from ..settings.errors import DreamwardError
 from ..settings.messages import say
 from .conversation import extract_job
 from .dreams import dream_job, queue_dream_if_due
+from .failures import failed_run
 from .job import STRIKES, Job
 from .queue import LOOK, Queue
-from .reports.news import as_known
 from .watching import watched
 
 
@@ -53,8 +51,7 @@ def _do(workspace: Workspace, queue: Queue, job: Job) -> None:
 
 
 def _record(error: Exception, job: Job, memory: Memory | None) -> None:
-    known = as_known(error)
-    run = Run(job.helper, reason=redact(str(known)), cause=known.key)
+    run = failed_run(job.helper, error)
     job.fail(run)
     if job.log == LOOK:  # the next event looks again, and the person has been told of bad settings
         job.rest("idle")

@@ -13,7 +13,7 @@ from ..memory.run import Run
 from ..settings.errors import InputError
 from ..transcripts.discover import past_conversations
 from .batches import batches
-from .job import hit_a_limit
+from .failures import hit_a_limit
 
 BYTES_IN_A_TOKEN = 3.5
 REQUESTS = {"tools": 3, "proposals": 1}

@@ -6,8 +6,8 @@ from ..agents.briefing import in_batches
 from ..agents.workspace import Workspace
 from ..memory.run import Run
 from ..transcripts.turn import Turn
-from .job import QUICK_TRIES, STRIKES, Job, went_unanswered
-from .reports.news import as_known
+from .failures import record_failure, went_unanswered
+from .job import QUICK_TRIES, STRIKES, Job
 
 
 def batches(turns: Iterable[Turn], characters: int) -> Iterator[list[Turn]]:
@@ -36,7 +36,7 @@ def work_off(
         try:
             run = extract(batch)
         except Exception as error:
-            run = record_failure(workspace, "extract", error)
+            run = record_failure(workspace.memory, "extract", error)
         if run.cause == "model.capped":
             return run
         if run.status == "failed":
@@ -58,8 +58,3 @@ def _strike(job: Job, batch: list[Turn], run: Run, has_answered: bool) -> None:
     if went_unanswered(run):
         job.strikes = strikes + 1 if is_to_blame else strikes
     job.batch = [turn.id for turn in batch] if job.strikes or went_unanswered(run) else []
-
-
-def record_failure(workspace: Workspace, helper: str, error: Exception) -> Run:
-    known = as_known(error)
-    return workspace.memory.settle(Run(helper, cause=known.key), "failed", str(known))

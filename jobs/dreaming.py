@@ -9,7 +9,7 @@ from ..agents.models.choice import Request
 from ..agents.workspace import Workspace, workspace_at
 from ..memory.run import Run
 from ..settings.progress import listening
-from .reports.news import as_known
+from .failures import as_known
 
 
 class Dreaming:

@@ -1,12 +1,12 @@
 """The work that one conversation, or a dream, has waiting in one project, and when it is tried again."""
 
 import math
-import re
 import time
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ..memory.run import Run
+from .failures import hit_a_limit, may_pass
 
 State = Literal["due", "idle", "counting", "paused", "capped", "failed", "given_up"]
 """`counting` waits for more turns. `given_up` is idle, but `wait` has yet to report why."""
@@ -18,36 +18,6 @@ QUICK_TRIES = 2
 LONGEST_STAY = 120
 LONGEST_EMBARGO = 24 * 3600
 STRIKES = 3
-_TOO_LONG = re.compile(r"(?i)HTTP 413|context.(?:length|window|size)|too (?:long|large|many tokens)")
-_LIMITS = ("model.limit", "model.ended_length", "model.ended_content_filter", "faults.too_long")
-_UNANSWERED = (
-    *("model.refused", "model.not_operations", "model.empty_reply", "model.bad_reply"),
-    *("faults.huge_reply", "faults.truncated", "jobs.crashed"),
-)
-_MAY_PASS = (
-    *("model.server", "model.rate", "model.unreachable", "model.bad_reply", "model.empty_reply", "model.ended_error"),
-    *(
-        "model.not_operations",
-        "model.program_failed",
-        "faults.huge_reply",
-        "faults.state_busy",
-        "memory.stale",
-        "memory.busy",
-    ),
-    *("contexts.bad_evidence", "contexts.too_many"),
-)
-
-
-def hit_a_limit(run: Run) -> bool:
-    """It is the batch that is too much, for us or for the model, so the next batch may do well."""
-    is_refusal = run.cause in ("model.refused", "model.program_failed")
-    return run.cause in _LIMITS or (is_refusal and bool(_TOO_LONG.search(run.reason)))
-
-
-def went_unanswered(run: Run) -> bool:
-    """The batch may be to blame, or the model may be out of order. Only its answer to another batch can tell."""
-    is_silent = run.cause == "model.limit" and not run.usage["input_tokens"]
-    return is_silent or (run.cause in _UNANSWERED and not hit_a_limit(run))
 
 
 @dataclass
@@ -99,7 +69,7 @@ class Job:
 
     def fail(self, run: Run) -> None:
         self.tries += 1
-        if run.cause not in _MAY_PASS and not hit_a_limit(run):  # a bad key or setting is not mended in seconds
+        if not may_pass(run):
             self.tries = max(self.tries, QUICK_TRIES + 1)
         self.state, self.reason = "failed", run.reason
         self.due = time.time() + DELAYS[min(self.tries, len(DELAYS)) - 1]

@@ -8,11 +8,10 @@ from ..agents.models.choice import memory_off, paused
 from ..agents.scopes import other_memories
 from ..agents.workspace import Workspace
 from ..memory.external import HELPER, record_external
-from ..memory.run import Run
 from ..memory.search.find import refresh
 from ..memory.store import Memory
 from ..settings.errors import DreamwardError
-from .reports.news import as_known
+from .failures import record_failure
 
 
 @contextmanager
@@ -31,5 +30,4 @@ def _in_each(workspace: Workspace, name: str, step: Callable[[Memory], object]) 
             try:
                 step(memory)
             except Exception as error:
-                known = as_known(error)
-                memory.settle(Run(name, cause=known.key), "failed", str(known))
+                record_failure(memory, name, error)

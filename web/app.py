@@ -14,7 +14,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ..agents.workspace import Project, workspace_at
-from ..jobs.reports.news import as_known
+from ..jobs.failures import as_known
 from ..jobs.reports.overview import all_scopes
 from ..policies.verdict import Denied
 from ..settings.errors import DreamwardError, InputError

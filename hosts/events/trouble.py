@@ -1,6 +1,6 @@
 """What the hook says when something goes wrong, for it may neither fail nor stay silent."""
 
-from ...jobs.reports.news import as_known
+from ...jobs.failures import as_known
 from ...policies.secrets.filter import redact
 from ...settings.layers import configured_language
 from ...settings.messages import use_language

@@ -1,7 +1,6 @@
 """What became of the work in the background, in words for the person."""
 
 import os
-import sqlite3
 import time
 from contextlib import suppress
 
@@ -21,13 +20,6 @@ from .elsewhere import failed_elsewhere
 
 def headline(run: Run) -> str:
     return f"{run.helper} {run.id}: {say(f'cli.status_{run.status}')}" + (f". {run.reason}" if run.reason else "")
-
-
-def as_known(error: Exception) -> DreamwardError:
-    """Only the system's own errors are quoted. Another's text might hold a piece of the conversation."""
-    if isinstance(error, OSError | sqlite3.Error):
-        return DreamwardError("cli.system_error", cause=error)
-    return error if isinstance(error, DreamwardError) else DreamwardError("jobs.crashed", cause=type(error).__name__)
 
 
 def news(workspace: Workspace, once: bool = True) -> str:

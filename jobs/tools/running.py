@@ -6,7 +6,7 @@ from ...memory.run import Run
 from ...policies.verdict import Denied
 from ...recall.parts import harmless
 from ...settings.messages import say
-from ..reports.news import as_known
+from ..failures import as_known
 from .tool import Answer, Call, Tool
 
 

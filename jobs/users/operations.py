@@ -21,7 +21,7 @@ from ...settings import places
 from ...settings.errors import DreamwardError, InputError
 from ...settings.messages import say
 from ...transcripts.read import Transcript
-from ..reports.news import as_known
+from ..failures import as_known
 from . import agent_tools, rounds, topics
 from .inbox import Inbox, as_json, from_json
 

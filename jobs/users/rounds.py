@@ -14,8 +14,9 @@ from ...memory.run import Run
 from ...memory.search.find import refresh
 from ...settings.messages import say
 from ...transcripts.turn import Turn
-from ..batches import record_failure, work_off
+from ..batches import work_off
 from ..dreams import dream_due
+from ..failures import record_failure
 from ..job import DELAYS, Job
 from .briefs import safe_index
 from .inbox import Inbox
@@ -121,7 +122,7 @@ def _dream_if_due(workspace: Workspace, request: Callable[[], Request]) -> Left:
     try:
         run = dream(workspace, request())
     except Exception as error:
-        run = record_failure(workspace, "dream", error)
+        run = record_failure(workspace.memory, "dream", error)
     if run.status == "skipped":
         return Left(_until_tomorrow() if run.cause else DELAYS[-1], cause=run.cause)
     return Left()
