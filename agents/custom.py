@@ -16,8 +16,9 @@ from .briefing import Prompt, memories, today
 from .extraction.extract import read_conversation
 from .extraction.hearing import new_turns
 from .helper import Helper, load_helper
-from .models.choice import EMBEDDED, Choice, Request, choose, model_name, paused, writing_off
+from .models.choice import EMBEDDED, Choice, Request, choose, model_name
 from .occasion import Occasion
+from .switches import paused, writing_off
 from .workspace import Workspace
 
 NEAREST_FILES = 20

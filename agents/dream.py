@@ -15,8 +15,9 @@ from ..settings.messages import say
 from ..settings.progress import report
 from .briefing import Prompt, memory_file, today
 from .helper import built_in
-from .models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
+from .models.choice import EMBEDDED, Choice, Request, choose
 from .models.spend import Spend
+from .switches import paused, writing_off
 from .workspace import Workspace
 
 CURSOR = "dream"

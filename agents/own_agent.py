@@ -12,7 +12,7 @@ from ..transcripts.turn import Turn
 from .drivers.thinking import equip
 from .extraction.extract import ground
 from .helper import Helper
-from .models.choice import paused, writing_off
+from .switches import paused, writing_off
 from .workspace import Workspace
 
 

@@ -2,7 +2,8 @@
 
 import sys
 
-from ..agents.models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
+from ..agents.models.choice import EMBEDDED, Choice, Request, choose
+from ..agents.switches import paused, writing_off
 from ..agents.workspace import Workspace
 from ..jobs import backfill as past
 from ..memory.run import Run

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from ..agents.models.choice import paused
+from ..agents.switches import paused
 from ..hosts.events.outlook import outlook_of
 from ..hosts.events.prompt import KEPT_FOR_RECALL, recall
 from ..hosts.events.session import Session

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Literal
 
 from ..agents.extraction.extract import CURSOR
-from ..agents.models.choice import EMBEDDED, Request, choose, paused, switched_off, writing_off
+from ..agents.models.choice import EMBEDDED, Request, choose
 from ..agents.models.spend import Spend
 from ..agents.permissions import protection
+from ..agents.switches import paused, switched_off, writing_off
 from ..agents.workspace import Workspace, open_workspace
 from ..jobs import spool
 from ..jobs.queue import Queue

@@ -3,7 +3,8 @@
 import os
 
 from ..agents.extraction.extract import CURSOR, Plan, extract_turns
-from ..agents.models.choice import Request, choose, paused, writing_off
+from ..agents.models.choice import Request, choose
+from ..agents.switches import paused, writing_off
 from ..agents.workspace import Workspace
 from ..memory.run import Run
 from ..settings.errors import InputError

@@ -4,7 +4,8 @@ import time
 from contextlib import suppress
 
 from ..agents.dream import dream
-from ..agents.models.choice import Request, paused, writing_off
+from ..agents.models.choice import Request
+from ..agents.switches import paused, writing_off
 from ..agents.workspace import Workspace
 from ..memory.locks import claude_code as consolidate_lock
 from ..memory.run import Run

@@ -7,8 +7,8 @@ from ..agents.contexts.maintenance import maintain
 from ..agents.custom import run_on_occasion
 from ..agents.helper import Helper, switched_on
 from ..agents.journal.summary import summarise
-from ..agents.models.choice import paused, writing_off
 from ..agents.occasion import Occasion
+from ..agents.switches import paused, writing_off
 from ..agents.workspace import Workspace
 from ..memory.run import Run
 from .job import STRIKES, Job

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 
-from ..agents.models.choice import memory_off, paused
 from ..agents.scopes import other_memories
+from ..agents.switches import memory_off, paused
 from ..agents.workspace import Workspace
 from ..memory.external import HELPER, record_external
 from ..memory.search.find import refresh

@@ -13,8 +13,9 @@ from ...transcripts.turn import Turn
 from ..briefing import conversation_texts, known_statements, today, turn_batches
 from ..extraction.hearing import new_turns
 from ..helper import built_in
-from ..models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
+from ..models.choice import EMBEDDED, Choice, Request, choose
 from ..occasion import Occasion
+from ..switches import paused, writing_off
 from ..workspace import Workspace
 from .citing import Cited, cite
 from .filing import most_telling, overtake, save_sound, standing, suggest

@@ -12,8 +12,9 @@ from ...memory.store import Memory
 from ...settings.errors import DreamwardError
 from ...settings.messages import say
 from ...settings.schema import Settings
-from ..models.choice import EMBEDDED, Request, choose, model_name, paused, writing_off
+from ..models.choice import EMBEDDED, Request, choose, model_name
 from ..occasion import Occasion
+from ..switches import paused, writing_off
 from ..workspace import Workspace
 from .chat_turns import said_in_chat
 from .editor import memory_of

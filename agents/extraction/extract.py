@@ -17,8 +17,9 @@ from ..helper import Helper, built_in
 from ..lasting.gate import worth_a_call
 from ..lasting.pastes import has_paste, own_words
 from ..lasting.pick import find_lasting
-from ..models.choice import EMBEDDED, Choice, Request, choose, paused, writing_off
+from ..models.choice import EMBEDDED, Choice, Request, choose
 from ..scopes import personal_location
+from ..switches import paused, writing_off
 from ..workspace import Workspace, workspace_at
 from .hearing import new_turns
 from .lateness import note_said, said_after, typed_at

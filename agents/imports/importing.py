@@ -16,7 +16,7 @@ from ...settings.errors import InputError
 from ...settings.messages import say
 from ...settings.progress import counted
 from ...settings.schema import Settings
-from ..models.choice import memory_off
+from ..switches import memory_off
 from ..workspace import Workspace
 from .imported import Imported, import_into
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from ...agents.extraction.extract import CURSOR
 from ...agents.extraction.hearing import new_turns
 from ...agents.imports.importing import import_report
-from ...agents.models.choice import paused, switched_off, writing_off
 from ...agents.pauses import Pauses
 from ...agents.person.by_hand import remember
+from ...agents.switches import paused, switched_off, writing_off
 from ...agents.workspace import Workspace, open_workspace
 from ...jobs.launch import announce
 from ...jobs.reports.news import headline

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ...agents.models.choice import paused
+from ...agents.switches import paused
 from ...agents.workspace import Project
 from ...memory.folder import read_folder
 from ...memory.lint import warnings_for

@@ -63,7 +63,7 @@ def _is_in_chat(payload: Payload) -> bool:
 def hand_off(payload: Payload) -> None:
     """Not left to the worker, as the context that follows the compaction must hold the entry."""
     from ...agents.journal import handoff
-    from ...agents.models.choice import paused, writing_off
+    from ...agents.switches import paused, writing_off
     from ...agents.workspace import open_workspace
     from .guard import is_read_only
     from .trouble import speak_their_language

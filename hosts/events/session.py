@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ...agents.models.choice import paused
 from ...agents.pauses import Pauses
+from ...agents.switches import paused
 from ...agents.workspace import Workspace, open_workspace
 from ...jobs.reports.news import news
 from ...memory.locations.scopes import agent_folder, agent_scope, personal_folder

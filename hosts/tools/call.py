@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...agents.models.choice import memory_off, paused
 from ...agents.scopes import locate_scope
+from ...agents.switches import memory_off, paused
 from ...agents.workspace import Project, workspace_at
 from ...jobs.tools import own
 from ...jobs.tools.running import failure, run_tool, shown

@@ -8,9 +8,9 @@ from datetime import date, timedelta
 from hashlib import sha256
 from pathlib import Path
 
-from ...agents.models.choice import paused, writing_off
 from ...agents.models.spend import Spend, Spent
 from ...agents.scopes import conversation_location, other_scopes
+from ...agents.switches import paused, writing_off
 from ...agents.workspace import Workspace, workspace_at
 from ...memory.cards.contexts import is_passing
 from ...memory.history import expire_suggestions

@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import Any
 
 from ...agents.extraction.extract import CURSOR
-from ...agents.models.choice import Request, model_name, paused, writing_off
+from ...agents.models.choice import Request, model_name
 from ...agents.models.spend import Spend, Spent
 from ...agents.permissions import protection
+from ...agents.switches import paused, writing_off
 from ...agents.workspace import Workspace
 from ...memory.history import expire_suggestions
 from ...memory.review.holds import WINDOW

@@ -1,7 +1,7 @@
 """Running a tool, and turning whatever comes of it into text for the model."""
 
 from ...agents.main_model import HELPER
-from ...agents.models.choice import writing_off
+from ...agents.switches import writing_off
 from ...memory.run import Run
 from ...policies.verdict import Denied
 from ...recall.parts import harmless

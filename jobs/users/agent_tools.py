@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ...agents.models.choice import memory_off
+from ...agents.switches import memory_off
 from ...agents.workspace import Workspace
 from ...memory.run import Run
 from ...settings.errors import InputError

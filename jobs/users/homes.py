@@ -17,7 +17,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from filelock import FileLock
 
-from ...agents.models.choice import Request, choose, writing_off
+from ...agents.models.choice import Request, choose
+from ...agents.switches import writing_off
 from ...agents.workspace import Project, Workspace, kept_up
 from ...memory.locations.project import Location
 from ...memory.store import Memory

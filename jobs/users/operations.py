@@ -9,8 +9,9 @@ from ...agents.custom import run_defined
 from ...agents.dream import dream
 from ...agents.helper import Helper
 from ...agents.imports import whole
-from ...agents.models.choice import Request, paused
+from ...agents.models.choice import Request
 from ...agents.person.by_hand import remember
+from ...agents.switches import paused
 from ...agents.verdicts import judge_of
 from ...agents.workspace import Workspace
 from ...memory import history

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ...agents.dream import dream
 from ...agents.extraction.extract import CURSOR, Plan, extract_turns
-from ...agents.models.choice import Request, choose, writing_off
+from ...agents.models.choice import Request, choose
+from ...agents.switches import writing_off
 from ...agents.workspace import Workspace
 from ...memory.run import Run
 from ...memory.search.find import refresh
