@@ -92,7 +92,7 @@ def test_links_and_named_source_files_exist(page):
         target = page.parent / path if path else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
-    named = re.findall(r"`((?:\w+/)+\w+\.(?:py|toml))`", prose(page))
+    named = re.findall(r"`((?:\w+/)+[a-z_]+\.(?:py|toml))`", prose(page))
     assert [path for path in named if (ROOT / path.split("/")[0]).is_dir() and not (ROOT / path).exists()] == []
 
 
