@@ -5,6 +5,7 @@ from .server import Http, call, operations
 from .world import FIXTURES, MODEL, RULE, SAMPLE, git, run_cli, token, topic, write
 
 GROUPS = ("policy", "journal", "scratchpad", "contexts")
+MAPS = (".programs", ".withdrawn")  # their keys are data
 
 
 def key_paths(owner, value, run_keys, path=""):
@@ -17,7 +18,8 @@ def key_paths(owner, value, run_keys, path=""):
         if is_run:
             yield f"{owner}: {path or '.'} is a run"
         for key, element in value.items():
-            whose, inner = ("a run", f".{key}") if is_run and key in run_keys else (owner, f"{path}.{key}")
+            name = "*" if path.endswith(MAPS) else key
+            whose, inner = ("a run", f".{key}") if is_run and key in run_keys else (owner, f"{path}.{name}")
             yield f"{whose}: {inner}"
             yield from key_paths(whose, element, run_keys, inner)
 
@@ -67,6 +69,7 @@ def _helpers(cli, talk, model):
     cli("status")
     cli("approve", first)
     cli("reject", second)
+    write(talk.world.memory, {f"{day}.md": topic(f"We deploy on {day}.", day) for day in ("Mondays", "Fridays")})
     cli("dream")
     write(talk.world.root, {"helper.md": "---\nname: reader\ntools: [memory_read]\n---\nRead the memories.\n"})
     cli("run", talk.world.root / "helper.md", *MODEL)
@@ -135,6 +138,7 @@ def _setup(cli, talk, model):
     cli("trust", talk.world.outside)
     cli("install", "pi", "--yes")
     cli("doctor")
+    cli("status")
     cli("uninstall", "pi", "--yes")
     cli("config", "unset", "memory.directory")
     cli("share", "on")
