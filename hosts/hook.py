@@ -151,7 +151,7 @@ def _when_to_compact(payload: Payload) -> Answer:
 def _tell_worker(payload: Payload, kind: str) -> Answer:
     """The host need not wait for anything, so the answer is empty."""
     log = os.path.join(payload.cwd, os.path.expanduser(payload.log)) if payload.log else ""
-    event = {
+    event: dict[str, object] = {
         "kind": kind,
         "host": payload.host.name,
         "conversation": payload.conversation,
