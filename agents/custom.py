@@ -32,10 +32,11 @@ def run_helper(workspace: Workspace, definition: Path, transcript: Path | None, 
 
 
 def run_on_occasion(workspace: Workspace, helper: Helper, occasion: Occasion) -> Iterator[Run]:
-    if model_name(Request(), workspace.settings) == EMBEDDED:
+    model = model_name(Request(), workspace.settings, workspace.settings.model_of(helper.name))
+    if model == EMBEDDED:
         yield workspace.memory.settle(Run(helper.name), "skipped", say("helper.needs_model", name=helper.name))
     else:
-        yield run_defined(workspace, helper, Transcript(occasion.turns), Request())
+        yield run_defined(workspace, helper, Transcript(occasion.turns), Request(model))
 
 
 def run_defined(workspace: Workspace, helper: Helper, read: Transcript | None, request: Request) -> Run:

@@ -54,7 +54,7 @@ def permissions(project: Project, memory: Path, helpers: Sequence[Helper]) -> di
 
 def _of_helper(helper: Helper, settings: Settings) -> dict[str, Any]:
     withdrawn = withdrawn_tools(helper.tools, helper.trigger == "dream", settings)
-    own_model = settings.get(f"{helper.name}.model") if helper in switched_on(settings) else ""
+    own_model = settings.model_of(helper.name) if helper in switched_on(settings) else ""
     return {
         "name": helper.name,
         "description": helper.description,

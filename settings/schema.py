@@ -163,6 +163,10 @@ class Settings:
     def get(self, key: str) -> Any:
         return getattr(self, FIELDS[key])
 
+    def model_of(self, helper: str) -> str:
+        """A built-in helper's own model, if it has such a setting and that is set."""
+        return str(self.get(f"{helper}.model")) if f"{helper}.model" in FIELDS else ""
+
 
 OPTIONS: dict[str, Option] = {f.metadata["option"].key: f.metadata["option"] for f in fields(Settings)}
 FIELDS: dict[str, str] = {f.metadata["option"].key: f.name for f in fields(Settings)}
