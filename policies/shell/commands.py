@@ -90,7 +90,7 @@ class CommandPolicy:
             raise Denied("write.no_delete")
         if name not in self._rules or " " in words[0]:  # 'git log' in quotes is another program
             others = [other for other in self._rules if other.startswith("git ") == is_git]
-            raise Denied("shell.program", program=name, programs=", ".join(others) or "-")
+            raise Denied("shell.program", program=name, programs=", ".join(others or self._rules) or "-")
         return self._rules[name], words[:length]
 
 

@@ -40,6 +40,7 @@ def test_labelled_cases(plain):
     policy = CommandPolicy(Scope(plain.project, plain.memory, Settings()), may_delete=True)
     verdicts = [(case, policy.judge(plain.filled_in(case["command"])).to_json()) for case in LABELLED]
     assert [(case, verdict) for case, verdict in verdicts if verdict["verdict"] != case["verdict"]] == []
+    assert [verdict for _, verdict in verdicts if "None" in verdict["reason"]] == []
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
