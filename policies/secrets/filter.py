@@ -104,7 +104,8 @@ def _values(text: str, *, decode: bool = True) -> dict[str, str]:
 
 def _decoded(run: str) -> str:
     try:
-        return _INVISIBLE.sub(" ", base64.urlsafe_b64decode(run + "==").decode())
+        standard = run.replace("-", "+").replace("_", "/")  # it may be in either alphabet
+        return _INVISIBLE.sub(" ", base64.b64decode(standard + "==").decode())
     except ValueError:
         return ""
 
