@@ -130,7 +130,8 @@ def test_without_the_extra_it_falls_back_and_names_the_command(world, mode):
     argv = [sys.executable, "-c", code, "search", *world.where, "--mode", mode, "puppy"]
     done = subprocess.run(argv, capture_output=True, text=True, check=True)
     assert done.stdout.startswith("pets.md")
-    assert "pip install '.[semantic]'" in done.stderr
+    assert 'pip install ".[semantic]"' in done.stderr
+    assert 'uv tool install ".[semantic]"' in done.stderr
 
 
 @pytest.mark.parametrize(("text", "is_foreign"), [
