@@ -16,6 +16,7 @@ from ..policies.writes import check_helper_text, check_secrets_stay_hidden, is_b
 from ..settings.messages import say
 
 MAX_LISTED = 100
+MAX_FOUND = 10
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,13 @@ class MemoryTools:
         return plain(self._draft.read(path))
 
     def search(self, query: str) -> str:
-        return "\n".join(map(self._line, nearest_files(self._draft.topics(), query, 10))) or say("read.nothing")
+        """A match on the words of a secret would confirm a guess. So what is found is redacted, and tried again."""
+        texts = self._draft.topics()
+        while True:
+            found = {path: redact(texts[path]) for path in nearest_files(texts, query, MAX_FOUND)}
+            if all(text == texts[path] for path, text in found.items()):
+                return "\n".join(map(self._line, found)) or say("read.nothing")
+            texts |= found
 
     def write(self, path: str, content: str, quote: str = "") -> str:
         path = self._draft.path(path)
@@ -91,7 +98,7 @@ class MemoryTools:
         if kind != "memory":
             return f"{path} ({kind})"
         topic = parse(text)
-        label = shorten(topic.get("type"), 20) or "-"
+        label = shorten(redact(topic.get("type")), 20) or "-"
         if topic.pinned:
             label += ", pinned"
         return f"{path} ({label}): {hook_of(text)}"

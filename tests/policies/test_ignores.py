@@ -44,7 +44,7 @@ def not_ignored(project):
     {".gitignore": "?"},
     {".gitignore": "\ufeffa\r\nB\x0c1.log\r\n"},
     {".gitignore": "!a", ".git/info/exclude": "a\nB"},
-], ids=ascii)  # fmt: skip
+])  # fmt: skip
 def test_patterns(world, project, files):
     write(project, files)
     assert readable(world) == not_ignored(project)
@@ -85,7 +85,7 @@ SET = "[core]\nexcludesfile = ~/mine\n"
     ({".config/git/ignore": "B"},                                                            True),
     ({".config/git/ignore": "B", ".gitconfig": "[core]\nexcludesfile = ~/none"},             False),
     ({".config/git/ignore": "b", ".gitconfig": "[core]\nignorecase"},                        True),
-], ids=ascii)  # fmt: skip
+])  # fmt: skip
 def test_the_users_exclude_file(world, project, files, is_ignored):
     git(project, "remote", "add", "origin", "https://a.test/team/x.git")
     write(Path.home(), {"mine": "B", "inc": SET} | {name: world.filled_in(text) for name, text in files.items()})

@@ -173,7 +173,7 @@ def test_which_folders_a_search_is_given(policy, command, folders):
     ("rg --type-add 'a:{.env,b:c}' x",    "read.credential",    ".env"),
     ("rg --glob-case-insensitive -g .ENV x", "read.credential", ".env"),
     ("rg -g .ENV -g '*.txt' x",           "shell.reads",        "only reads"),
-], ids=lambda value: value[:40])  # fmt: skip
+])  # fmt: skip
 def test_a_denial_names_its_rule_and_what_broke_it(world, policy, command, rule, says):
     verdict = policy.judge(world.filled_in(command))
     assert verdict.rule == rule

@@ -58,7 +58,7 @@ def cage(furnished):
     ("missing.txt",          "read.failed"),
     ("src",                  "read.failed"),
     ("x" * 300,              "read.failed"),  # too long even to ask whether it is a folder
-], ids=ascii)  # fmt: skip
+])  # fmt: skip
 def test_read_and_grep(cage, path, rule):
     world = cage.world
     assert "CANARY" not in cage("read", path=world.filled_in(path))

@@ -73,7 +73,7 @@ def cage(world):
     (f"{token()}.md",           "write.secret_name"),
     ("pin.md",                  "write.pinned"),
     ("daily/2026-01-02.md",     "write.journal"),
-], ids=ascii)  # fmt: skip
+])  # fmt: skip
 def test_where_a_write_may_go(world, cage, path, rule):
     cage("memory_write", path=world.filled_in(path), content="A note.")
     assert cage.rule == rule
