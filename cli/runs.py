@@ -7,6 +7,7 @@ import click
 
 from ..jobs.reports.news import headline
 from ..memory.format.index import Indexes
+from ..memory.format.links import links_in, same_name
 from ..memory.format.statements import shorten
 from ..memory.format.topic import parse
 from ..memory.health import some_of
@@ -121,15 +122,22 @@ def _explained(change: Change, run: Run) -> list[str]:
 def _index_repairs(run: Run) -> list[str]:
     """The links that came or went, other than with their files. A move to another part of the index is neither."""
     indexes = [change for change in run.changes if kind_of(change.path) == "index"]
-    before = _linked({change.path: change.before or "" for change in indexes})
-    after = _linked({change.path: change.after or "" for change in indexes})
+    before = Indexes({change.path: change.before or "" for change in indexes}, "MEMORY.md")
+    after = Indexes({change.path: change.after or "" for change in indexes}, "MEMORY.md")
     expected = {change.path for change in run.changes if change.op != "update"}
-    moves = {"cli.now_listed": after - before - expected, "cli.not_listed": before - after - expected}
-    return [say(key, paths=some_of(sorted(paths))) for key, paths in moves.items() if paths]
+    moves = {"cli.now_listed": _linked_only_in(after, before), "cli.not_listed": _linked_only_in(before, after)}
+    repairs = {key: sorted(paths - expected) for key, paths in moves.items()}
+    return [say(key, count=len(paths), paths=some_of(paths)) for key, paths in repairs.items() if paths]
 
 
-def _linked(indexes: dict[str, str]) -> set[str]:
-    return {link.path for _, _, link in Indexes(indexes, "MEMORY.md").links()}
+def _linked_only_in(one: Indexes, other: Indexes) -> set[str]:
+    """Only lines that differ are read for their links, as an index may have thousands."""
+    paths = set()
+    for file, lines in one.lines.items():
+        for text in set(lines).difference(other.lines.get(file, ())):
+            paths.update(link.path for link in links_in(text, file) if link.path)
+    listed = other.listed(paths)
+    return {path for path in paths if same_name(path) not in listed}
 
 
 def _print_rest(run: Run, count: int) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from ..policies.secrets.filter import find_secrets, redact
 from ..policies.writes import is_blank, kind_of
@@ -15,18 +16,20 @@ from .format.topic import parse
 from .tidying.strays import is_dangling, unlisted
 
 MAX_NAMED = 20
-"""Of the memories that an index does not show. A conversation is told their names instead."""
+"""Of files that someone has to look at."""
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:
     shown = ", ".join(shorten(redact(name), 60) for name in names[:most])
-    return f"{shown}, … (+{len(names) - most})" if len(names) > most else shown
+    return f"{shown}, …" if len(names) > most else shown
 
 
 def index_overflow(index: str) -> list[str]:
     if not (outside := not_loaded(index)):
         return []
-    paths = [link.path for line in outside for link in links_in(line) if link.path]
+    # Lazily, as every commit comes here and an index may have thousands of lines.
+    linked = (link.path for line in outside if "](" in line for link in links_in(line) if link.path)
+    paths = list(islice(linked, MAX_NAMED + 1))
     names = some_of(paths, MAX_NAMED) if paths else some_of(outside, 2)
     return [say("memory.index_overflow", count=len(outside), names=names)]
 
@@ -49,7 +52,7 @@ def format_notes(files: Mapping[str, str]) -> list[str]:
     for path, text in files.items():
         if kind_of(path) == "memory" and (fault := _fault_of(text)):
             faulty.setdefault(fault, []).append(path)
-    return [say(fault, paths=some_of(paths)) for fault, paths in faulty.items()]
+    return [say(fault, paths=some_of(paths, MAX_NAMED)) for fault, paths in faulty.items()]
 
 
 def is_unclosed(text: str) -> bool:

@@ -14,7 +14,7 @@ from ..format.labels import entry_has_fact
 from ..format.links import is_sole_entry, link_to, same_name
 from ..format.statements import identity, summary
 from ..format.topic import parse, set_field
-from ..health import is_unclosed
+from ..health import is_unclosed, some_of
 from .duplicates import merged
 from .redirect import redirected
 from .spill import spill
@@ -81,6 +81,7 @@ def _drop_duplicates(draft: Draft) -> None:
 
 
 def _describe(draft: Draft) -> None:
+    were_bare = []
     for path, text in draft.topics().items():
         topic = parse(text)
         if topic.get("description") or topic.pinned or is_unclosed(text):  # a second head would bury the first
@@ -89,6 +90,10 @@ def _describe(draft: Draft) -> None:
             new = set_field(text, "description", MARKER.sub("…", hook).partition("[REDACTED")[0])
             with _all_or_nothing(draft):
                 draft.write(path, new if topic.head is not None else set_field(new, "name", PurePosixPath(path).stem))
+                if topic.head is None:
+                    were_bare.append(path)
+    if were_bare:
+        draft.run.notes.append(say("health.given_frontmatter", paths=some_of(were_bare)))
 
 
 def _repair_dangling(draft: Draft, indexes: Indexes) -> None:

@@ -42,7 +42,7 @@ def test_status_names_each_fault_and_a_dream_says_which_it_repaired(untidy):
     assert [fault for fault in repaired + left if fault not in status] == []
     assert (next_step(), untidy.json("status")["hosts"]) == ("dream --dry-run", ["pi"])
     dream = run_cli("dream").out
-    told = ["now lists stray.md", "no longer links to gone.md", "exact duplicate of pnpm.md", "only its frontmatter"]
+    told = ["newly listed: stray.md", "removed: gone.md", "exact duplicate of pnpm.md", "only its frontmatter"]
     assert [words for words in told if words not in dream] == []
     for printed in (dream, run_cli("status").out):
         assert [fault for fault in repaired + left if fault in printed] == left

@@ -213,7 +213,8 @@ def test_the_bridge_and_an_item_with_a_secret(world, client):
     world.settings("journal.enabled = true\ncontexts.enabled = true\n")
     settings = load_settings().settings
     for title in ("Tea", "Wine"):
-        Editor(settings, "one", "tool").change(Operation.of("set", "memories", title=title, text="Liked."), "chat")
+        editor = Editor(settings, "one", "tool", root=world.project)
+        editor.change(Operation.of("set", "memories", title=title, text="Liked."), "chat")
     for on in ("1", ""):
         client.post("journal", do="resolve", conversation="one", pending=client.get("journal").value("pending"), on=on)
     found = read_contexts(settings, "one")

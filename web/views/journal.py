@@ -93,7 +93,7 @@ def inherit(visit: Visit) -> None:
 def _editor(visit: Visit) -> Editor:
     if not visit["conversation"].strip():
         raise InputError("contexts.no_conversation")
-    return Editor(visit.workspace.settings, visit["conversation"])
+    return Editor(visit.workspace.settings, visit["conversation"], root=visit.workspace.project.root)
 
 
 def _among(name: str, names: tuple[str, ...]) -> str:
