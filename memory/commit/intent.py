@@ -15,6 +15,9 @@ from ...policies.writes import memory_path
 from ..run import Change, Run
 from .place import place_of
 
+_UNREADABLE = (OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError, Denied)
+"""A note may be cut off, or be anybody's file."""
+
 
 class Intent:
     def __init__(self, folder: Path, owner: str) -> None:
@@ -32,7 +35,7 @@ class Intent:
         with suppress(OSError), place_of(self._folder) as place:
             for name in place.names():
                 if found := re.fullmatch(r"\.dreamward-\w+\.(begun|landed)", name):
-                    with suppress(OSError, ValueError, TypeError, LookupError, RecursionError):
+                    with suppress(*_UNREADABLE):
                         if not os.path.lexists(json.loads(place.read(name) or b"")[4]):
                             place.move(name, self._begun if found[1] == "begun" else self._landed)
 
@@ -51,12 +54,17 @@ class Intent:
 
     def left(self) -> Run | None:
         """A note that was cut off stands for nothing, and neither does one that was copied here."""
-        with suppress(OSError, ValueError, TypeError, AttributeError, Denied), place_of(self._folder) as place:
+        with suppress(*_UNREADABLE), place_of(self._folder) as place:
             landed = place.read(self._landed)
             inode, name, helper, rows, _ = json.loads(landed or place.read(self._begun) or b"")
-            changes = [Change(*row) for row in rows]
+            changes = [Change(path, _text(before), _text(after)) for path, before, after in rows]
             # Each name is judged apart from the disk, where an exchange that was cut off may have left a hard link.
             are_memories = all(memory_path(self._folder / self._begun / "-", c.path) == c.path for c in changes)
-            if inode == self._folder.stat().st_ino and are_memories and name.isalnum():
+            if inode == self._folder.stat().st_ino and are_memories and re.fullmatch("[0-9a-f]{8}", name):
                 return Run(str(helper), name, "committed" if landed else "failed", changes=changes)
         return None
+
+
+def _text(value: str | None) -> str | None:
+    """Raises for whatever could not have been a file's text."""
+    return None if value is None else value.encode().decode()

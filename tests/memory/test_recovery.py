@@ -7,6 +7,7 @@ import re
 import shutil
 import stat
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -76,6 +77,30 @@ def test_a_revert_takes_back_only_our_own_text(tmp_path, change, left, result):
     assert (tmp_path / "sub").exists() == bool(result)
 
 
+@pytest.mark.parametrize(("edit", "result"), [
+    (lambda file: file.write_text(THEIRS),       {"a.md": THEIRS, "a.conflict.md": OLD}),
+    (lambda file: file.unlink(),                 {"a.conflict.md": OLD}),
+    (lambda file: file.unlink() or file.mkdir(), {"a.conflict.md": OLD}),
+])  # fmt: skip
+def test_an_edit_while_two_versions_are_merged_is_kept(tmp_path, monkeypatch, edit, result):
+    write(tmp_path / "sub", {"a.md": f"Top\n{OURS}", SPARE: OLD})
+    monkeypatch.setattr(disk, "replay", lambda *_: (edit(tmp_path / "sub/a.md"), "Merged\n")[1])
+    disk.revert(tmp_path, "0badc0de", [UPDATE])
+    assert texts(tmp_path / "sub") == result
+
+
+@on_linux
+def test_so_is_one_by_an_editor_that_opens_the_file_meanwhile(tmp_path, monkeypatch):
+    monkeypatch.setattr(writers, "PATIENCE_SECONDS", 0)
+    write(tmp_path / "sub", {"a.md": f"Top\n{OURS}", SPARE: OLD})
+    editors = []
+    monkeypatch.setattr(disk, "replay", lambda *_: editors.append((tmp_path / "sub/a.md").open("a")) or "Merged\n")
+    disk.revert(tmp_path, "0badc0de", [UPDATE])
+    with editors[0] as editor:
+        editor.write("More\n")
+    assert sorted(file.read_text() for file in (tmp_path / "sub").iterdir()) == ["Merged\n", OLD, f"Top\n{OURS}More\n"]
+
+
 @pytest.mark.parametrize("kind", ["file", "link"])
 def test_a_revert_passes_by_a_subfolder_that_is_none_any_more(tmp_path, kind):
     write(tmp_path, {"elsewhere/a.md": OURS, "memory/b.md": OURS})
@@ -92,6 +117,7 @@ def test_new_text_goes_first_the_index_next_and_deletions_last(tmp_path):
     changes = [Change("a.md", "gone", None), Change("MEMORY.md", "index", "new"), Change("b.md", "changed", "new")]
     write(tmp_path, {change.path: change.before for change in changes})
     changes.append(Change("z/deep/c.md", None, "new"))
+    (tmp_path / "b.md").chmod(0o604)
     disk.apply(tmp_path, "run", changes)
     landed = dict.fromkeys(["MEMORY.md", "b.md", "z/deep/c.md"], "new")
     assert texts(tmp_path) == landed | {
@@ -102,6 +128,7 @@ def test_new_text_goes_first_the_index_next_and_deletions_last(tmp_path):
     write(tmp_path, {f".dreamward-run-1{ending}": "" for ending in (".copy", ".back", ".back.copy")})
     disk.clean_up(tmp_path, "run", changes)
     assert texts(tmp_path) == landed
+    assert stat.S_IMODE((tmp_path / "b.md").stat().st_mode) == 0o604
     disk.revert(tmp_path, "run", changes[-1:])
     assert sorted(tree(tmp_path)) == ["MEMORY.md", "b.md"]
 
@@ -165,8 +192,9 @@ def test_the_operations_of_a_place(tmp_path, monkeypatch, has_hard_links):
         here.create("a", large, 0o640)
         here.create("b", b"second")
         for taken in (lambda: here.create("a", b""), lambda: here.move("b", "a")):
-            with pytest.raises(FileExistsError):
+            with pytest.raises(FileExistsError) as caught:
                 taken()
+            assert (caught.value.errno, os.path.basename(caught.value.filename)) == (errno.EEXIST, "a")
         with pytest.raises(FileNotFoundError):
             here.move("missing", "c")
         here.exchange("b", "a")
@@ -191,6 +219,34 @@ def test_a_new_file_is_as_private_as_its_folder(tmp_path, request, folder_mode, 
     disk.apply(tmp_path / "memory", "run", [Change("a.md", None, OURS), CREATE])
     modes = [stat.S_IMODE((tmp_path / "memory" / path).stat().st_mode) for path in (".", "a.md", "sub")]
     assert modes == [folder_mode or 0o700, file_mode, 0o755]
+
+
+def test_looking_at_a_folder_does_not_make_it(tmp_path):
+    with pytest.raises(FileNotFoundError), place_of(tmp_path / "memory"):
+        pass
+
+
+@on_linux
+def test_an_exchange_is_one_step_where_the_file_system_can(tmp_path, monkeypatch):
+    write(tmp_path, {"a": "first", "b": "second"})
+    with place_of(tmp_path) as here:
+        if place._rename is None or place._rename(here.fd, b"a", here.fd, b"b", 2):
+            pytest.skip("this one cannot")
+        monkeypatch.delattr(os, "replace")
+        here.exchange("a", "b")
+    assert texts(tmp_path) == {"a": "first", "b": "second"}
+
+
+@on_linux
+@pytest.mark.parametrize(("ours", "other", "is_left_alone"), [("nfs4", "ext4", True), ("ext4", "nfs4", False)])
+def test_a_network_disk_that_refuses_a_lease_shows_no_writer(tmp_path, monkeypatch, ours, other, is_left_alone):
+    device = tmp_path.stat().st_dev
+    mounts = f"1 0 {os.major(device)}:{os.minor(device)} / /a rw - {ours} a rw\n2 0 999:9 / /b rw - {other} b rw\n"
+    write(tmp_path, {"mounts": mounts.encode() + b"3 0 999:8 / /\xff rw - ext4 c rw\n"})
+    monkeypatch.setattr(writers, "Path", lambda _: tmp_path / "mounts")
+    monkeypatch.setattr(writers, "PATIENCE_SECONDS", 0)
+    with (tmp_path / "a.md").open("w"), place_of(tmp_path) as here:
+        assert writers.is_left_alone(here, "a.md") is is_left_alone
 
 
 @pytest.mark.usefixtures("system")
@@ -300,7 +356,10 @@ def test_without_the_ledger_the_note_decides(world, loss, note):
     (3, [["./a.md", None, OURS]]),
     (3, [["a.txt", None, OURS]]),
     (3, [["a.md"]]),
+    (3, [["a.md", 5, OURS]]),
+    (3, [["a.md", None, "\ud800"]]),
     (3, None),
+    (1, "a" * 300),
     (1, None),
 ])  # fmt: skip
 def test_a_note_that_is_not_ours_stands_for_nothing(tmp_path, place_in_note, value):
@@ -314,12 +373,65 @@ def test_a_note_that_is_not_ours_stands_for_nothing(tmp_path, place_in_note, val
     assert intent.left() is None
 
 
-def test_another_installations_note_is_not_adopted(tmp_path):
-    Intent(tmp_path, "them").begin(Run("dream"))
-    write(tmp_path, {".dreamward-cut.begun": "[1, 2", ".dreamward-short.begun": "[]", ".dreamward-odd.landed": "1"})
-    before = tree(tmp_path)
-    Intent(tmp_path, "us").adopt()
-    assert tree(tmp_path) == before
+@pytest.mark.parametrize("text", ["", "[1, 2", "[]", "1", "{}", "[" * 100_000], ids=lambda text: text[:5])
+def test_a_note_that_cannot_be_read_stops_no_command(world, text):
+    write(world.memory, {".dreamward-other.begun": text})
+    with Memory(world.memory) as memory:
+        write(world.memory, {memory._intent._begun: text})
+    assert (recovered(world.memory), os.listdir(world.memory)) == ([], [".dreamward-other.begun"])
+
+
+def test_two_installations_that_share_a_folder_leave_each_others_commits_alone(world, monkeypatch):
+    crash(world, "applying")
+    before = tree(world.memory)
+    monkeypatch.setenv("DREAMWARD_HOME", str(world.root / "another home"))
+    assert (recovered(world.memory), tree(world.memory)) == ([], before)
+
+
+@pytest.mark.parametrize("error", [OSError(errno.EIO, "Broken"), DreamwardError("memory.dry")], ids=["disk", "state"])
+def test_a_run_has_landed_though_its_cleaning_fails(world, monkeypatch, error):
+    write(world.memory, BEFORE)
+    with Memory(world.memory) as memory, monkeypatch.context() as patch:
+        patch.setattr(disk, "clean_up", Mock(side_effect=error))
+        run = memory.approve(Run("dream", changes=list(CHANGES)))
+        assert memory.ledger.unfinished() == [(run.id, "cleaning")]
+        moments = memory.ledger.moments("all")
+    assert (recovered(world.memory), texts(world.memory)) == (
+        [("dream", "committed", "", say("faults.finished"))],
+        AFTER,
+    )
+    with Memory(world.memory) as memory:
+        assert memory.ledger.moments("all") == moments
+
+
+def test_a_run_that_could_not_be_reverted_is_left_to_the_next_command(world, monkeypatch):
+    write(world.memory, BEFORE)
+    with Memory(world.memory) as memory, monkeypatch.context() as patch:
+        patch.setattr(memory.ledger, "mark_handled", Mock(side_effect=OSError))
+        patch.setattr(disk, "revert", Mock(side_effect=OSError))
+        with pytest.raises(DreamwardError), memory.running(Run("dream", changes=list(CHANGES))) as run:
+            memory.approve(run)
+    assert (recovered(world.memory), texts(world.memory)) == ([("dream", "failed", CRASHED)], BEFORE)
+
+
+def test_versions_that_a_failed_approval_sets_aside_are_named(world, monkeypatch):
+    def edit_and_fail(*_):
+        write(world.memory, {"a.md": THEIRS, "c.md": THEIRS})
+        raise OSError
+
+    write(world.memory, {"a.md": OLD, "c.md": OLD})
+    run = Run(
+        "dream", status="held", notes=["Earlier."], changes=[Change(path, OLD, OURS) for path in ("a.md", "c.md")]
+    )
+    with Memory(world.memory) as memory:
+        memory.ledger.save(run)
+        moments = memory.ledger.moments("held")
+        monkeypatch.setattr(memory.ledger, "mark_handled", edit_and_fail)
+        with pytest.raises(DreamwardError):
+            memory.approve(run)
+        aside = sorted((file.name for file in world.memory.glob("*conflict*")), reverse=True)
+        assert memory.ledger.get(run.id).notes == ["Earlier.", say("faults.kept_aside", paths=", ".join(aside))]
+        assert (len(aside), memory.ledger.moments("held")) == (2, moments)
 
 
 @pytest.mark.parametrize("status", ["failed", "held"])

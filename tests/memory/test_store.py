@@ -1,6 +1,7 @@
 """Each way in which a run can end, and what the person can do with it afterwards."""
 
 import os
+import shutil
 import signal
 import time
 
@@ -8,6 +9,7 @@ import pytest
 
 from dreamward.memory import history, store
 from dreamward.memory.commit import disk
+from dreamward.memory.commit.place import Place
 from dreamward.memory.run import Change, Run
 from dreamward.memory.state.retention import EXPIRED
 from dreamward.memory.store import Memory
@@ -201,6 +203,7 @@ def test_an_error_becomes_the_runs_outcome(memory, kind, status, retry_after):
     error.retry_after = 7
     with memory.running(Run("dream")) as run:
         assert memory.ledger.unfinished() == [(run.id, "thinking")]
+        assert {lock.stat().st_mode & 0o777 for lock in memory.state.glob("*.lock")} == {0o600}
         raise error
     assert (run.status, run.reason, run.cause, run.retry_after) == (status, str(error), cause, retry_after)
     assert (memory.ledger.newest(), list(memory.state.glob("run-*"))) == ([run], [])
@@ -217,6 +220,7 @@ def test_an_interrupt_is_recorded_and_goes_on(memory, has_landed):
     draft = drafted(memory)
     error_of(interrupted, kind=KeyboardInterrupt)
     [run] = memory.ledger.newest()
+    assert run.cause == ("" if has_landed else "cli.interrupted")
     assert run.reason == ("" if has_landed else say("memory.interrupted", cause="KeyboardInterrupt"))
     assert (run.status, list(memory.state.glob("run-*"))) == ("committed" if has_landed else "failed", [])
 
@@ -261,6 +265,28 @@ def test_whether_a_folder_could_be_written(world, path, obstacle):
         else:
             cause = say("memory.no_access", path=world.outside / obstacle)
             assert error_of(memory.check_writable) == say("memory.unwritable", folder=memory.folder, cause=cause)
+
+
+@pytest.mark.parametrize("is_gone", [True, False])
+def test_a_folder_inherits_the_history_of_another(world, memory, is_gone):
+    run = memory.commit(drafted(memory))
+    if is_gone:
+        shutil.rmtree(memory.folder)
+    assert not store.has_history(world.outside)
+    with Memory(world.outside) as heir:
+        heir.inherit(memory.folder)
+        assert heir.ledger.newest() == [run]
+    assert store.has_history(memory.folder) != is_gone
+
+
+def test_a_file_that_has_not_changed_is_not_read_again_and_a_commit_reads_only_its_own(memory, monkeypatch):
+    monkeypatch.setattr("dreamward.memory.folder.is_settled", lambda _: True)
+    write(memory.folder, {"copy.md": START["a.md"], "other.md": NEW})
+    memory.snapshot()
+    names, read = set(), Place.read
+    monkeypatch.setattr(Place, "read", lambda place, name, *more: names.add(name) or read(place, name, *more))
+    memory.commit(drafted(memory, {"copy.md": None}))
+    assert {name for name in names if name.endswith(".md")} == {"copy.md", "a.md"}
 
 
 def test_an_undo_and_its_undo(memory):
