@@ -14,7 +14,7 @@ from ..settings.messages import say
 from .asking import confirm
 from .base import DRY_RUN, YES, Where, command
 from .completion import folders
-from .memories import memory_files
+from .memories import memory_files, point_to_personal
 from .output import line, print_json
 from .runs import MOST_CHANGES, finish, print_changes
 
@@ -39,11 +39,15 @@ def remember(where: Where, text: tuple[str, ...], kind: str | None, pin: bool) -
 @YES
 @DRY_RUN
 def forget(where: Where, target: tuple[str, ...], purge: bool, yes: bool, dry_run: bool) -> int:
+    text = " ".join(target)
     with where.workspace() as workspace:
         if sys.stdin.isatty() and not (yes or dry_run or where.as_json):
-            _ask_before_forgetting(workspace.memory, " ".join(target), purge)
-        run = by_hand.forget(workspace.memory, " ".join(target), purge, dry_run)
-    return finish(run, where.as_json, can_undo=not purge)
+            _ask_before_forgetting(workspace.memory, text, purge)
+        run = by_hand.forget(workspace.memory, text, purge, dry_run)
+    code = finish(run, where.as_json, can_undo=not purge)
+    if not where.as_json:
+        point_to_personal(workspace, "forget", lambda personal: bool(by_hand.would_forget(personal, text).changes()))
+    return code
 
 
 def _ask_before_forgetting(memory: Memory, target: str, purge: bool) -> None:

@@ -1,15 +1,19 @@
 """The commands that read memories."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from datetime import UTC, datetime
 from difflib import get_close_matches
 
 import click
 
+from ..agents.scopes import has_personal
+from ..agents.workspace import Workspace
 from ..memory import history
 from ..memory.browse import Card, card_of, ranked
 from ..memory.folder import read_folder
 from ..memory.format.topic import TYPES
+from ..memory.locations.scopes import personal_folder
 from ..memory.search import find
 from ..memory.store import Memory
 from ..policies.secrets.filter import redact
@@ -18,7 +22,7 @@ from ..settings.errors import InputError
 from ..settings.messages import say
 from .base import COUNT, Where, command, where_from
 from .completion import offering
-from .output import line, print_error, print_json, when
+from .output import line, print_error, print_json, print_notes, when
 from .tables import print_table
 from .usage import did_you_mean
 
@@ -47,6 +51,10 @@ def list_(where: Where, kind: str | None, limit: int | None) -> None:
         print_table(say("cli.list_columns").split(","), rows, cuts_last=True)
     else:
         line(say("cli.none_of_type", type=kind) if kind else say("cli.no_memories"))
+    if not where.as_json:
+        point_to_personal(
+            workspace, "list", lambda personal: bool(ranked(personal, personal.snapshot(), "", kind or ""))
+        )
 
 
 @command("search", examples=["search deploy schedule", 'search "how do we ship?" --mode deep'])
@@ -67,6 +75,7 @@ def search(where: Where, query: tuple[str, ...], mode: str, limit: int) -> None:
             line(f"  {text}")
     if not found.hits:
         line(say("search.nothing" if mode != "keyword" or found.notes else "search.no_words"))
+    point_to_personal(workspace, "search", lambda personal: bool(find.search(personal, " ".join(query)).hits))
 
 
 @command("why", examples=["why use-pnpm.md"])
@@ -86,6 +95,14 @@ def why(where: Where, file: str) -> None:
             line(f"{when(memory.ledger.record(quote['run']))}  {quote['run']}  {say('cli.quote', **quote)}", "cyan")
         if not quotes:
             line(say("cli.no_quotes", file=path))
+
+
+def point_to_personal(workspace: Workspace, command: str, has_some: Callable[[Memory], bool]) -> None:
+    """A conversation is given both memories, so the person may well not know which of them holds a thing."""
+    if has_personal(workspace) and personal_folder().is_dir():
+        with Memory(personal_folder()) as personal:
+            if has_some(personal):
+                print_notes([say("cli.also_personal", command=command)])
 
 
 def _existing(memory: Memory, file: str) -> str:

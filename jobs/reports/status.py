@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from ...agents.extraction.extract import CURSOR
-from ...agents.models.choice import Request, model_name
+from ...agents.models.choice import EMBEDDED, Request, model_name
 from ...agents.models.spend import Spend, Spent
 from ...agents.permissions import protection
 from ...agents.switches import paused, writing_off
@@ -46,7 +46,8 @@ class Status:
         """Each with its colour. The notes are not among them."""
         price = "" if self.today["cost_usd"] is None else f", ${self.today['cost_usd']:.4f}"
         today = say("jobs.today", **self.today) + price
-        lines: list[tuple[str, str | None]] = [(say("cli.status", **self.facts, **self.week, today=today), None)]
+        facts = self.facts | {"model": say("cli.no_model")} if self.facts["model"] == EMBEDDED else self.facts
+        lines: list[tuple[str, str | None]] = [(say("cli.status", **facts, **self.week, today=today), None)]
         lines += [(f"  {headline(run)}", "yellow") for run in self.held[:10]]
         if self.held:
             lines.append((say("cli.go_review"), None))

@@ -129,3 +129,19 @@ def test_install_ends_with_what_it_comes_to(world):
     declined = run_cli("install", "claude-code", "--project", world.project, stdin=b"n\n")
     summary, sharing, question = declined.out.splitlines()[-3:]
     assert ("In short" in summary, "--no-share" in sharing, "[y/N]" in question, declined.code) == (True, True, True, 1)
+
+
+@pytest.mark.parametrize(("typed", "is_told"), [
+    ("list", True),
+    ("search tabs", True),
+    ("forget tabs", True),
+    ("list --type reference", False),
+    ("search pnpm", False),
+    ("forget pnpm", False),
+])  # fmt: skip
+def test_what_is_in_the_personal_memory_is_pointed_to(world, monkeypatch, typed, is_told):
+    monkeypatch.chdir(world.project)
+    run_cli("remember", "--scope", "personal", "--type", "feedback", "Use tabs.")
+    assert ("--scope personal" in run_cli(*typed.split()).out) == is_told
+    assert run_cli(*typed.split(), "--json").json is not None
+    assert len(run_cli("list", "--scope", "personal", "--json").json) == 1
