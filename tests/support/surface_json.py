@@ -69,7 +69,10 @@ def _helpers(cli, talk, model):
     cli("status")
     cli("approve", first)
     cli("reject", second)
-    write(talk.world.memory, {f"{day}.md": topic(f"We deploy on {day}.", day) for day in ("Mondays", "Fridays")})
+    write(
+        talk.world.memory,
+        {f"{day}.md": topic(f"We deploy the billing service on {day}.", day) for day in ("Mondays", "Fridays")},
+    )
     cli("dream")
     write(talk.world.root, {"helper.md": "---\nname: reader\ntools: [memory_read]\n---\nRead the memories.\n"})
     cli("run", talk.world.root / "helper.md", *MODEL)
