@@ -1,4 +1,3 @@
-import gc
 import os
 import tempfile
 from pathlib import Path
@@ -32,10 +31,6 @@ _OURS = (
     "GIT_",
     "LC_",
 )
-
-
-def pytest_collection_finish():
-    gc.freeze()  # or each full collection walks all that the test files have imported
 
 
 @pytest.fixture(scope="session")
