@@ -97,7 +97,7 @@ def value_of(answer: str) -> Any:
     found = json.loads(answer)
     if "error" not in found:
         return found["value"]
-    error = (InputError if found["input"] else DreamwardError)("fleet.relayed", text=found["error"])
+    error = (InputError if found["input"] else DreamwardError)(found["error"])
     error.key = found["key"]
     raise error
 
