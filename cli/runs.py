@@ -132,7 +132,7 @@ def _index_repairs(run: Run) -> list[str]:
 
 def _linked_only_in(one: Indexes, other: Indexes) -> set[str]:
     """Only lines that differ are read for their links, as an index may have thousands."""
-    paths = set()
+    paths: set[str] = set()
     for file, lines in one.lines.items():
         for text in set(lines).difference(other.lines.get(file, ())):
             paths.update(link.path for link in links_in(text, file) if link.path)

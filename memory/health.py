@@ -21,7 +21,7 @@ MAX_NAMED = 20
 
 def some_of(names: Sequence[str], most: int = 5) -> str:
     shown = ", ".join(shorten(redact(name), 60) for name in names[:most])
-    return f"{shown}, …" if len(names) > most else shown
+    return say("health.and_more", names=shown) if len(names) > most else shown
 
 
 def index_overflow(index: str) -> list[str]:

@@ -169,3 +169,12 @@ def test_a_reader_that_has_gone_is_no_error_to_print(world, command):
     done = subprocess.run([PROGRAM, command, *where], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert done.stderr == b""
+
+
+@pytest.mark.parametrize(("answer", "saved"), [("n", 0), ("y", 1)])
+def test_backfill_without_a_model_asks_before_it_uses_up_the_turns(world, talk, terminal, answer, saved):
+    talk.says("From now on always use pnpm in this repo, never npm.")
+    terminal.type(f"{answer}\n")
+    done = subprocess.run([PROGRAM, "backfill", *world.where], stdin=terminal.theirs, capture_output=True, text=True)
+    assert ("give --model" in done.stdout, len(world.topics())) == (True, saved), done
+    assert ("+ always use pnpm" in done.stdout) == bool(saved)
