@@ -146,6 +146,7 @@ THURSDAY, MONDAY, FRIDAY, SUNDAY = (f"Planning is on {day}." for day in ("Thursd
     (f"2026-02-27: {THURSDAY}", {f"2026-02-28: {MONDAY}": 90 * DAY},                 False),
     (f"2025-10-14: {THURSDAY}", {MONDAY: DAY},                                       False),
     (THURSDAY,                  {f"2025-10-14: {MONDAY}": -DAY},                     False),
+    ("2026-02-27: Planning 2026 is on Thursday.", {f"2025-10-14: {MONDAY}": -DAY}, True),
     (f"2026-13-45: {THURSDAY}", {MONDAY: DAY},                                       True),  # no such day
     ("The freeze begins on 2026-05-01.", {"The freeze begins on 2026-04-01.": -DAY}, False),
 ])  # fmt: skip

@@ -1,6 +1,7 @@
 import pytest
 
-from dreamward.memory.review.losses import find_losses
+from dreamward.memory.review.holds import drop_limit
+from dreamward.memory.review.losses import Losses, find_losses
 from dreamward.memory.run import Change
 
 OTHERS = {"z.md": "Deploys go out on Tuesdays. The staging database is reset each night. Tests run with pytest."}
@@ -109,3 +110,45 @@ def test_a_hook_counts_if_it_is_the_only_copy_of_a_fact(hook, dropped):
     old, new, files = f"- [A](a.md) — {hook}\n", "- [A](a.md) — Releases\n", {"a.md": "We ship weekly."}
     losses = find_losses(files | {"MEMORY.md": old}, files | {"MEMORY.md": new}, [Change("MEMORY.md", old, new)])
     assert len(losses.dropped) == dropped
+
+
+def losses_between(before, after):
+    paths = [path for path in sorted(before | after) if before.get(path) != after.get(path)]
+    return find_losses(before, after, [Change(path, before.get(path), after.get(path)) for path in paths])
+
+
+ANA, HOOK = "Ana owns billing.", "- [A](a.md) — Ana approves refunds above 500 euros\n"
+HEADINGS = "# Ana approves refunds above 500 euros\nSee the wiki.\n# Omar signs contracts over 900 dollars\nAsk legal."
+
+
+@pytest.mark.parametrize(("before", "after", "dropped", "moved"), [
+    ({"a.md": ANA},                 {"b.md": ANA},                 [],    [["a.md", "b.md"]]),
+    ({"a.md": ANA, "z.md": ANA},    {"b.md": ANA, "z.md": ANA},    [],    [["a.md", "b.md"]]),  # not the bystander
+    ({"a.md": ANA},                 {"daily/2026-03-10.md": ANA},  [ANA], []),  # a journal is no heir
+    ({"SCRATCHPAD.md": "# Ana owns billing"}, {},                  [],    []),
+    ({"MEMORY.md": HOOK},           {"MEMORY-part-1.md": HOOK},    [],    []),
+    ({"MEMORY.md": HOOK},           {},                            ["Ana approves refunds above 500 euros"], []),
+    # one heading comes free with its file's statements, and no more
+    ({"a.md": HEADINGS},            {}, ["See the wiki.", "Ask legal.", "Omar signs contracts over 900 dollars"], []),
+    ({"a.md": "Ana owns billing, Omar owns search and Ines owns deploys."},
+     {"a.md": f"{ANA} Omar owns search. Ines owns deploys."},      [],    []),
+    ({"a.md": "2025-10-14: Use httpx for calls."}, {"a.md": "Use httpx for calls."},
+     ["2025-10-14: Use httpx for calls."], []),
+    # words that all the statements share weigh little
+    ({"a.md": "The billing service is slow. The billing service is cached. The billing service is monitored."
+              " The billing service is audited."}, {"a.md": "It is slow, cached, monitored and audited."}, [], []),
+    # text that was there before must keep more of it than new text
+    ({"a.md": "Billing archives invoices quietly overnight. Billing archives invoices."},
+     {"a.md": "Billing archives invoices."}, ["Billing archives invoices quietly overnight."], []),
+])  # fmt: skip
+def test_where_a_statement_ends_up(before, after, dropped, moved):
+    losses = losses_between(before, after)
+    assert (losses.redacted(), losses.moved) == (dropped, moved)
+
+
+@pytest.mark.parametrize(
+    ("in_memories", "in_index", "limit"), [(0, 0, 3), (39, 0, 3), (39, 1, 4), (199, 0, 19), (300, 0, 20)]
+)
+def test_the_limit_is_a_tenth_of_the_statements_outside_journals(in_memories, in_index, limit):
+    files = {"a.md": "A fact.\n" * in_memories, "MEMORY.md": "A fact.\n" * in_index, "SCRATCHPAD.md": "A task.\n" * 50}
+    assert drop_limit(Losses(files)) == limit

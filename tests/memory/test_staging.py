@@ -93,6 +93,7 @@ def test_what_binds_the_person_too(draft, path, text, rule, values):
     ("a.md",          DELETE),
     ("secret.md",     FILES["secret.md"] + "More.\n"),  # the secret is not new
     ("MEMORY.md",     INDEX.replace("— a", "— alpha")),
+    ("sub/MEMORY.md", "- [A](../a.md)\n"),
     ("b.md",          "Turned down.\nAnd more.\n"),
     ("b.md",          "See [the pin](pin.md).\n"),
     ("folder.md/b.md", "Text.\n"),
