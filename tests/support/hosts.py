@@ -18,7 +18,8 @@ from .world import PROGRAM, run_cli, write
 INSTALLED = Path(os.environ.get("TEST_HOSTS", "/nonexistent"))
 HOSTS = ["claude-code", "codex", "dsh", "pi"]
 needs_hosts = pytest.mark.skipif(
-    not os.environ.get("TEST_EVERYTHING") and not INSTALLED.is_dir(), reason="TEST_HOSTS is not set"
+    not os.environ.get("TEST_EVERYTHING") and not INSTALLED.is_dir(),
+    reason="needs the real hosts: run `.ci/hosts DIR`, and set TEST_HOSTS=DIR",
 )
 
 CODEX_CONFIG = """\
