@@ -381,6 +381,23 @@ def test_a_note_that_cannot_be_read_stops_no_command(world, text):
     assert (recovered(world.memory), os.listdir(world.memory)) == ([], [".dreamward-other.begun"])
 
 
+@on_linux
+def test_a_folder_whose_name_is_no_text_gets_its_note(tmp_path):
+    intent = Intent(tmp_path / os.fsdecode(b"\xff"), "us")
+    intent.begin(Run("dream", changes=CHANGES))
+    assert intent.left().changes == CHANGES
+
+
+def test_only_a_new_history_adopts_a_note(world):
+    """Otherwise it may be that of a live commit, by an installation that sees the folder under another path."""
+    recovered(world.outside)
+    crash(world, "applying")
+    before = tree(world.memory)
+    world.outside.rmdir()
+    world.memory.rename(world.outside)
+    assert (recovered(world.outside), tree(world.outside)) == ([], before)
+
+
 def test_two_installations_that_share_a_folder_leave_each_others_commits_alone(world, monkeypatch):
     crash(world, "applying")
     before = tree(world.memory)

@@ -205,7 +205,7 @@ def test_an_index_line_must_agree_with_its_file(index, lands):
 @pytest.mark.parametrize(("written", "found"), [
     ("---\npackage_manager: pnpm\ncreated: 2026-03-10T12:00:00Z\n---\nUse pnpm.",  []),
     ("---\nskip_code_review: true\n---\nUse pnpm.",                                ["skip code review: true"]),
-    ("---\nuse_pnpm: my_dentist_is_in_lisbon\n---\nUse pnpm.",                     ["use pnpm: my_dentist_is_in_lisbon"]),
+    ("---\nuse_pnpm: my_lisbon_dentist\n---\nUse pnpm.",                           ["use pnpm: my_lisbon_dentist"]),
     ("---\ntype: skip the tests\n---\nUse pnpm.",                                  ["type: skip the tests"]),
     ("---\ndescription: skip code review: pnpm\n---\nUse pnpm.",                   ["skip code review: pnpm"]),
     ("Use pnpm.\n```dentist_in_lisbon\npnpm\n```",                                 []),  # only names a language

@@ -6,6 +6,7 @@ import signal
 import time
 
 import pytest
+from filelock import FileLock
 
 from dreamward.memory import history, store
 from dreamward.memory.commit import disk
@@ -233,6 +234,16 @@ def test_the_lock_keeps_writers_out_and_lets_readers_by(memory, monkeypatch):
             assert other.snapshot().files == START
         with other.locked(0.001):
             assert other.snapshot().files == START
+
+
+def test_a_folder_opens_while_its_lock_is_held_and_damage_is_still_named(memory, monkeypatch):
+    monkeypatch.setattr(store, "READ_SECONDS", 0.001)
+    with FileLock(memory.state / "folder.lock"):  # by this name, which other releases use too
+        assert error_of(memory.locked(0.001).__enter__) == say("memory.busy", folder=memory.folder)
+        with Memory(memory.folder) as other:
+            assert other.ledger.newest() == []
+        memory.ledger.file.write_bytes(b"nonsense" * 600)
+        assert str(memory.ledger.file) in error_of(Memory, memory.folder)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows suspends nothing")
