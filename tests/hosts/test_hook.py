@@ -1,8 +1,10 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -73,7 +75,11 @@ def test_the_end_of_a_turn_imports_nothing_heavy(talk):
     argv = [sys.executable, "-X", "importtime", HOOK, "codex"]
     imported = subprocess.run(argv, input=payload, capture_output=True, text=True).stderr.split()
     assert "dreamward.jobs.spool" in imported
-    assert {"sqlite3", "subprocess", "tomllib", "dataclasses"} & set(imported) == set()
+    heavy = {"sqlite3", "tomllib", "dataclasses"}
+    with suppress(AttributeError, NotImplementedError):  # a Python that cannot do this needs subprocess
+        os.waitpid(os.posix_spawn(sys.executable, [sys.executable, "-c", ""], {}, setsid=True), 0)
+        heavy.add("subprocess")
+    assert heavy & set(imported) == set()
 
 
 def test_it_all_works_without_the_calls_that_only_unix_has(talk, tmp_path):
