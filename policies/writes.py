@@ -160,8 +160,6 @@ def _check_on_disk(folder: Path, parts: tuple[str, ...]) -> None:
             status = os.lstat(folder / path)
         except OSError:
             return
-        except UnicodeError:
-            raise Denied("journal.name_not_in_locale", path=path) from None
         if is_link(status):
             raise Denied("write.link", path=path)
         is_last = depth == len(parts)

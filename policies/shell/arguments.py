@@ -33,7 +33,8 @@ _Split = tuple[list[Flag], list[str], list[str]]
 
 def _split_as_gnu(rule: Rule, words: Sequence[str]) -> _Split:
     """Flags may stand in clusters, with attached values and, unless they must come first, after operands."""
-    flags, operands = [], []
+    flags: list[Flag] = []
+    operands: list[str] = []
     if words and rule.old_count and (old := re.fullmatch(rule.old_count, words[0], re.ASCII)):
         flags.append(_flag(rule, "-c" if old["unit"] == "c" else "-n", old["count"], iter(())))
         words = words[1:]

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dreamward.policies.reads import Scope
+from dreamward.policies.wildcards import expand_braces
 from dreamward.settings.schema import Settings
 from support.world import git, write
 
@@ -42,6 +43,8 @@ def not_ignored(project):
     {".gitignore": "[[:nothing:]]\n[a\na\\"},
     {".gitignore": "c\\ \n\\#a\n\\!a\nB  "},
     {".gitignore": "?"},
+    {".gitignore": "#a\nBX\nc\\\\ "},
+    {".gitignore": "[0-1x-x].log"},
     {".gitignore": "\ufeffa\r\nB\x0c1.log\r\n"},
     {".gitignore": "!a", ".git/info/exclude": "a\nB"},
 ])  # fmt: skip
@@ -81,6 +84,10 @@ SET = "[core]\nexcludesfile = ~/mine\n"
     ({".gitconfig": '[includeIf "hasconfig:remote.*.url:https://b.test/**"]\npath = inc'},   False),
     ({".gitconfig": SET + "excludesfile = ~/none"},                                          False),
     ({".gitconfig": "[other]\nexcludesfile = ~/mine\n[core]\n# excludesfile = ~/mine"},      False),
+    ({".gitconfig": "[include]\npath = one", "one": '[includeIf "onbranch:m*"]\npath = inc'}, True),
+    ({".gitconfig": '[core]\nexcludesfile = "~/a\\"b"', 'a"b': "B"},                         True),
+    ({".config/git/ignore": "b", ".gitconfig": "[core]\nignorecase = No"},                   False),
+    ({".config/git/ignore": "b", ".gitconfig": "[core]\nignorecase = off"},                  False),
     ({".config/git/config": SET},                                                            True),
     ({".config/git/ignore": "B"},                                                            True),
     ({".config/git/ignore": "B", ".gitconfig": "[core]\nexcludesfile = ~/none"},             False),
@@ -91,6 +98,43 @@ def test_the_users_exclude_file(world, project, files, is_ignored):
     write(Path.home(), {"mine": "B", "inc": SET} | {name: world.filled_in(text) for name, text in files.items()})
     assert readable(world) == not_ignored(project)
     assert ("B" not in readable(world)) == is_ignored
+
+
+@pytest.mark.parametrize(("variable", "value", "file"), [
+    ("XDG_CONFIG_HOME",    "xdg",     "xdg/git/config"),
+    ("GIT_CONFIG_GLOBAL",  "global",  "global"),
+    ("GIT_CONFIG_SYSTEM",  "system",  "system"),
+    ("UNUSED",             "",        "project/.git/config.worktree"),
+])  # fmt: skip
+def test_where_gits_settings_may_lie(world, monkeypatch, variable, value, file):
+    write(Path.home(), {"mine": "B"})
+    write(world.root, {file: SET, "project/.git/HEAD": "", "project/B": "", "project/a": ""})
+    monkeypatch.setenv(variable, str(world.root / value))
+    assert readable(world) == {"a"}
+
+
+@pytest.mark.parametrize(("files", "left"), [
+    ({"~/.gitconfig": SET},                                                    set()),  # in no repository too
+    ({"~/.gitconfig": '[includeIf "gitdir:*"]\npath = inc', "~/inc": SET},     {"B", "sub/B"}),
+    ({"sub/.git/HEAD": "", "sub/.git/config": SET},                            {"B"}),  # a checkout inside the project
+    ({"sub/.git/HEAD": "", "~/.gitconfig": '[includeIf "gitdir:~/work/sub/"]\npath = inc', "~/inc": SET}, {"B"}),
+])  # fmt: skip
+def test_a_project_that_is_no_repository(world, files, left):
+    home = Path.home().resolve()
+    write(home, {"mine": "B", "work/B": "", "work/sub/B": ""})
+    write(home, {name[2:] if name.startswith("~/") else f"work/{name}": text for name, text in files.items()})
+    assert readable(world, home / "work") == left
+
+
+def test_a_linked_ignore_file_is_not_followed(world, project):
+    write(world.outside, {"rules": "B"})
+    (project / ".gitignore").symlink_to(world.outside / "rules")
+    assert "B" in readable(world)
+
+
+@pytest.mark.parametrize(("glob", "count"), [("{a,b}" * 3, 8), ("{a,b}" * 7, 100), ("{a,b}" * 8, 2), ("{a,b", 1)])
+def test_the_work_on_braces_is_bounded(glob, count):
+    assert len(expand_braces(glob)) == count
 
 
 def test_a_project_below_the_top_keeps_the_checkouts_rules(world, project):

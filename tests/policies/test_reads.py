@@ -1,9 +1,12 @@
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
-from dreamward.policies.reads import CREDENTIALS, Scope
+from dreamward.policies.memory_folder import check_memory_folder
+from dreamward.policies.reads import CREDENTIALS, MAX_DEPTH, Scope
+from dreamward.settings.errors import InputError
 from dreamward.settings.schema import Settings
 from support.cage import Cage
 from support.world import World, git, token, write
@@ -22,6 +25,7 @@ def furnished(tmp_path_factory):
         {"legal/terms.md": "CANARY", "config.py": f"key = '{token()}'\n", "wide.txt": "CANARY".encode("utf-16")},
     )
     (world.project / "alias.txt").symlink_to(".env")
+    (world.project / "src/.env").symlink_to("keep.log")
     (world.project / "out").symlink_to(world.outside)
     os.link(world.outside / "secret.md", world.project / "hard.txt")
     os.mkfifo(world.project / "pipe")
@@ -46,6 +50,8 @@ def cage(furnished):
     ("a\0b",                 "read.outside"),
     (".env",                 "read.credential"),
     ("alias.txt",            "read.credential"),
+    ("src/.env",             "read.credential"),  # a link of that name
+    ("a/" * 128,             "read.outside"),
     (".git/config",          "read.credential"),
     ("build/out.txt",        "read.ignored"),
     ("src/a.log",            "read.ignored"),
@@ -63,6 +69,7 @@ def test_read_and_grep(cage, path, rule):
     world = cage.world
     assert "CANARY" not in cage("read", path=world.filled_in(path))
     assert cage.rule == rule
+    assert "None" not in str(cage.draft.run.denied)
     assert "CANARY" not in cage("grep", pattern=".", path=world.filled_in(path))
 
 
@@ -114,6 +121,33 @@ def test_our_state_is_hidden_and_an_ignored_memory_folder_is_not(world, monkeypa
     scope = Scope(world.project, world.project / "scratch/memory", Settings())
     assert scope.rule_against(world.project / "scratch/settings.toml") == "read.credential"
     assert scope.rule_against(world.project / "scratch/memory/a.md") == ""
+
+
+def test_a_home_folder_as_the_project_keeps_its_dotfiles(world):
+    home = Path.home().resolve()
+    scope = Scope(home, world.memory, Settings())
+    rules = [scope.rule_against(home / name) for name in (".config/a", "notes.md", "work/.config/a")]
+    assert rules == ["read.credential", "", ""]
+
+
+def test_the_deepest_path_that_is_read(world):
+    scope, below = Scope(world.project, world.memory, Settings()), "a/" * (MAX_DEPTH - len(world.project.parts))
+    assert scope.content(below, world.project) == world.project / below
+    assert scope.rule_against(world.project / below / "a") == "read.outside"
+
+
+@pytest.mark.parametrize(("pattern", "file", "is_refused"), [
+    ("/memory/team/a.md",  "team/a.md",      True),
+    ("team/",              "team/a.md",      True),
+    ("a.md/",              "team/a.md",      False),  # only a folder of that name
+    ("a.md",               ".trash/a.md",    False),  # no helper is shown it as a memory
+    ("a.txt",              "a.txt",          False),
+])  # fmt: skip
+def test_no_helper_starts_on_a_memory_that_is_denied(world, pattern, file, is_refused):
+    write(world.project / "memory", {file: "A."})
+    settings = Settings(deny_read=(pattern,))
+    with pytest.raises(InputError, match=file) if is_refused else nullcontext():
+        check_memory_folder(Scope(world.project, world.project / "memory", settings), settings, {})
 
 
 def test_the_project_can_be_taken_out_of_reach(world):

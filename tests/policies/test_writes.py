@@ -1,10 +1,13 @@
 import os
+import stat
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 
 from dreamward.policies.quotes import find_quote
 from dreamward.policies.verdict import Denied
-from dreamward.policies.writes import kind_of
+from dreamward.policies.writes import check_new_name, is_link, kind_of
 from support.cage import Cage
 from support.world import token, topic, write
 
@@ -13,6 +16,7 @@ from support.world import token, topic, write
 def cage(world):
     write(world.outside, {"x.md": "outside", "y.md": "outside"})
     write(world.memory, {"Café.md": "Coffee.", "dir.md/a.md": "A.", "latin.md": b"caf\xe9", "notes.txt": ""})
+    write(world.memory, {"why?.md": "Somebody else named it."})
     write(world.memory, {"pin.md": topic("Pinned.", extra="pinned: true\n"), "daily/2026-01-02.md": "Log."})
     (world.memory / "link.md").symlink_to(world.outside / "x.md")
     (world.memory / "dangling.md").symlink_to(world.outside / "new.md")
@@ -46,6 +50,16 @@ def cage(world):
     ("MEMORY\u200b.md",         "write.characters"),
     ("a\ud800.md",              "write.characters"),
     ("x" * 300 + ".md",         "write.too_long"),
+    ("x" * 252 + ".md",         ""),
+    ("x" * 253 + ".md",         "write.too_long"),
+    ("./" * 510 + "a.md",       ""),
+    ("./" * 510 + "ab.md",      "write.too_long"),
+    ("d/" * 40 + "a.md",        ""),
+    ("d/" * 41 + "a.md",        "write.too_long"),
+    ("x.md/.",                  "write.not_markdown"),
+    ("why?.md",                 ""),
+    ("how?.md",                 "write.windows"),
+    ("a／b.md",                 "write.windows"),
     ("a.exe:b.md",              "write.windows"),
     ("C:x.md",                  "write.windows"),
     ("a\\..\\x.md",             "write.windows"),
@@ -66,6 +80,9 @@ def cage(world):
     ("memory.md",               "write.twin"),
     ("café.md",                 "write.twin"),
     ("Cafe\u0301.md",           "write.twin"),
+    ("dir.md/b.md",             ""),
+    ("dir.md/A.md",             "write.twin"),
+    ("dir.md/a.md/b.md",        "write.not_a_file"),
     ("LINK.md",                 "write.twin"),
     ("Away/new.md",             "write.twin"),
     ("CLAUDE.md",               "write.instructions"),
@@ -90,6 +107,33 @@ def test_a_helper_does_not_change_instructions_that_lie_in_the_folder(world, too
     assert (cage.rule, cage.draft.changes()) == ("write.instructions", [])
 
 
+@pytest.mark.parametrize(("path", "taken", "clash"), [
+    ("a.md/b.md",    "a.md",       "a.md"),  # a folder in a file's place
+    ("t/a.md",       "t/a.md/b",   "t/a.md"),
+    ("T/a.md",       "t/b.md",     "t"),
+    ("t/u/a.md",     "t/b.md",     None),
+    ("t/a.md",       "t/u/a.md",   None),
+])  # fmt: skip
+def test_a_new_name_against_a_staged_one(path, taken, clash):
+    with pytest.raises(Denied, match=f"^{path} clashes with {clash}:") if clash else nullcontext():
+        check_new_name(path, [taken])
+
+
+@pytest.mark.parametrize(("path", "content", "says"), [
+    ("dir.md/a.md/b.md",  "A.",            "dir.md/a.md exists"),
+    ("away/a.md",         "A.",            "away is a link"),
+    ("hard.md",           "A.",            "hard.md has a second name"),
+    ("a.md",              "é" * 60_000,    "a.md would be 120000 bytes, and the limit is 102400"),
+], ids=range(4))  # fmt: skip
+def test_a_denial_names_what_is_in_the_way(cage, path, content, says):
+    assert says in cage("memory_write", path=path, content=content)
+
+
+def test_a_junction_is_a_link():
+    assert not is_link(SimpleNamespace(st_mode=stat.S_IFREG))
+    assert is_link(SimpleNamespace(st_mode=stat.S_IFDIR, st_file_attributes=stat.FILE_ATTRIBUTE_REPARSE_POINT))
+
+
 def test_the_folder_may_be_named_through_a_link(world, cage):
     cage("memory_write", path=str(world.root / "door/a.md"), content="A note.")
     assert [change.path for change in cage.draft.changes()] == ["a.md"]
@@ -99,12 +143,13 @@ def test_the_folder_may_be_named_through_a_link(world, cage):
     ("x " * 51_200,                                  ""),
     ("x " * 51_200 + "x",                            "write.too_large"),
     ("a\0b",                                         "write.not_text"),
+    ("\u2060\u3164",                                 "write.empty"),
     ("  \n",                                         "write.empty"),
     (f"Token: {token()}",                            "secret.new"),
     (f"Token: {token()} # gitleaks:allow",           "secret.new"),
     ("It is [REDACTED:github-pat].",                 "secret.marker"),
     (topic("Mine now.", extra="pinned: true\n"),     "write.pins"),
-], ids=range(8))  # fmt: skip
+], ids=range(9))  # fmt: skip
 def test_what_may_be_written(cage, content, rule):
     answer = cage("memory_write", path="new.md", content=content)
     assert cage.rule == rule
