@@ -277,6 +277,19 @@ def test_an_index_speaks_for_all_the_files_of_its_run(index, line, lands):
     assert (find_unsourced({}, written, evidence) == []) == lands
 
 
+def test_an_index_line_may_repeat_its_new_file_which_answers_for_that():
+    files, written = {"a.md": "Ines owns deploys in Oslo."}, {"MEMORY.md": "- [Deploys](a.md) — Ines, in Oslo"}
+    assert find_unsourced({}, files | written, Evidence(files | written)) == [files["a.md"]]
+
+
+def test_a_statement_that_stands_twice_brings_along_the_file_that_is_merged():
+    twice = "Ana owns billing."
+    before = {"merged.md": f"{twice}\n" + "A filler.\n" * 50 + "It runs in Oslo.", "stays.md": twice}
+    written = {"a.md": "Ana owns billing in Oslo."}
+    after = {path: text for path, text in before.items() if path != "merged.md"} | written
+    assert find_unsourced(before, after, Evidence(written)) == []
+
+
 def test_in_a_large_folder_a_source_is_still_found():
     before = OTHERS | {f"{n}.md": f"Service {n} is up." for n in range(201)}
     written = {"a.md": "The staging database is reset each night.", "b.md": "Likes hiking."}
