@@ -25,14 +25,16 @@ def work_off(
 
     `finish` is told of each batch that needs no further try. If its run failed, it is to be set aside.
     """
-    struck = [turn for turn in turns if turn.id in job.batch]
-    others = batches((turn for turn in turns if turn.id not in job.batch), workspace.settings.batch_characters)
-    if not struck:
+    size = workspace.settings.batch_characters
+    others = batches((turn for turn in turns if turn.id not in job.batch), size)
+    suspects = list(batches((turn for turn in turns if turn.id in job.batch), size))
+    suspects.sort(key=lambda batch: job.batch.index(batch[-1].id))  # the one that failed last goes last
+    if not suspects:
         job.strikes = 0
-    # If the model answers the others, it is not out of order, and the fault lies with this batch.
-    goes_last = job.tries > QUICK_TRIES and not job.strikes
+    # If the model answers the others, it is not out of order, and the fault lies with the suspects.
+    go_last = job.tries > QUICK_TRIES and not job.strikes
     has_answered = False
-    for batch in filter(None, (*others, struck) if goes_last else (struck, *others)):
+    for batch in (*others, *suspects) if go_last else (*suspects, *others):
         try:
             run = extract(batch)
         except Exception as error:
@@ -57,4 +59,10 @@ def _strike(job: Job, batch: list[Turn], run: Run, has_answered: bool) -> None:
     job.fail(run)
     if went_unanswered(run):
         job.strikes = strikes + 1 if is_to_blame else strikes
-    job.batch = [turn.id for turn in batch] if job.strikes or went_unanswered(run) else []
+    failed = [turn.id for turn in batch]
+    if job.strikes:
+        job.batch = failed
+    elif went_unanswered(run):  # earlier suspects stay so, or they would spoil each later batch
+        job.batch = [suspect for suspect in job.batch if suspect not in failed] + failed
+    else:
+        job.batch = []

@@ -57,7 +57,7 @@ class Job:
     embargo: float = 0
     """Until when the provider has asked to be left alone."""
     batch: list[str] = field(default_factory=list)
-    """The ids of the turns that hit a limit, or went unanswered."""
+    """The ids of the turns that hit a limit, or went unanswered. Those that failed last come last."""
     strikes: int = 0
 
     @property

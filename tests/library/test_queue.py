@@ -6,7 +6,7 @@ import threading
 
 import httpx2
 import pytest
-from pydantic_ai import Agent, ModelResponse, TextPart
+from pydantic_ai import Agent, ModelHTTPError, ModelResponse, TextPart
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
@@ -116,6 +116,20 @@ def test_a_refused_turn_is_set_aside_only_once_the_model_has_answered_another(tm
     assert f"1 turn(s) of user {key_of('')}" in caplog.text
     assert [run.status for run in app.memories.of().retry_sync()] == ["committed"]
     assert app.memories.of().export_sync()["waiting"] == []
+
+
+def test_several_refused_turns_do_not_hold_up_the_later_ones(tmp_path):
+    def answer(messages, info):
+        if "forbidden" in str(messages):
+            raise ModelHTTPError(400, "picky", "No.")
+        return ModelResponse([TextPart("Nothing to save.")])
+
+    homes, key = Homes(tmp_path), key_of("")
+    for number, text in enumerate([f"{SEAT} It is forbidden.", f"{TEA} It is forbidden.", TEA]):
+        homes.accept(key, [Turn(str(number), text)])
+        left = homes.work(key, lambda: FunctionModel(answer), insist=True)
+    assert left.turns == 2
+    assert [homes.work(key, lambda: FunctionModel(answer), insist=True).set_aside for _ in range(2)] == [0, 2]
 
 
 def test_a_user_who_goes_on_talking_does_not_wait_out_a_long_delay(tmp_path, model, monkeypatch):
