@@ -104,8 +104,13 @@ class Memory:
         return run_of(await self._call("edit", path=checked_text(path, "path"), body=await _statement(body, "body")))
 
     async def forget(self, path: str, *, purge: bool = False) -> Run:
-        """Delete a topic. With `purge` its copies and quotes go from the history too, and that cannot be undone."""
-        return run_of(await self._call("forget", path=checked_text(path, "path"), purge=bool(purge)))
+        """Delete a topic. `purge` also clears it from the history and from the turns that wait, and cannot be undone.
+
+        A turn that a helper is reading just then, or that has not yet reached its fleet's worker, may teach it again.
+        """
+        if not isinstance(purge, bool):  # a form's "false" must not destroy anything
+            raise wrong("purge", "bool")
+        return run_of(await self._call("forget", path=checked_text(path, "path"), purge=purge))
 
     async def approve(self, run: Run | str) -> Run:
         """Land a held run, or the one of that id. If its files have changed since, this raises and it stays held."""

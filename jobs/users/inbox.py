@@ -5,8 +5,9 @@ import json
 import os
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ class Inbox:
             self._write(f"{now + number:020}-{_mark(turn)}.turn", as_json(turn), flush)
 
     def files(self, kind: str = "turn") -> list[Path]:
-        """Oldest first. The other kind is `aside`."""
+        """Oldest first. The other kinds are `aside` and `damaged`."""
         return sorted(self._folder.glob(f"*.{kind}"))
 
     def turns(self, kind: str = "turn") -> Iterator[Turn]:
@@ -53,11 +54,24 @@ class Inbox:
 
     def remove(self, turns: Sequence[Turn], kind: str = "turn") -> None:
         for file in self._files_of(turns, kind):
-            file.unlink()
+            file.unlink(missing_ok=True)
 
     def set_aside(self, turns: Sequence[Turn]) -> None:
         for file in self._files_of(turns, "turn"):
-            file.replace(file.with_suffix(".aside"))
+            with suppress(FileNotFoundError):  # purged meanwhile
+                file.replace(file.with_suffix(".aside"))
+
+    def purge(self, tells: Callable[[str], bool]) -> None:
+        """A turn that tells it goes whole. One that only answers such a reply loses that reply."""
+        for kind in ("turn", "aside"):
+            for turn in self.turns(kind):
+                if any(map(tells, (turn.typed, turn.reply, *turn.calls))):
+                    self.remove([turn], kind)
+                elif tells(turn.answers):
+                    for file in self._files_of([turn], kind):
+                        self._write(file.name, as_json(replace(turn, answers="")), flush=True)
+        for file in self.files("damaged"):  # nobody can say what these hold
+            file.unlink(missing_ok=True)
 
     def job(self) -> Job:
         with suppress(FileNotFoundError, ValueError, TypeError):

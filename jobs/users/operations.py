@@ -10,7 +10,6 @@ from ...agents.dream import dream
 from ...agents.helper import Helper
 from ...agents.imports import whole
 from ...agents.models.choice import Request
-from ...agents.person.by_hand import remember
 from ...agents.switches import paused
 from ...agents.verdicts import judge_of
 from ...agents.workspace import Workspace
@@ -149,7 +148,7 @@ _QUICK: dict[str, Callable[..., object]] = {
     "history": lambda workspace, limit: workspace.memory.ledger.newest(limit),
     "held": lambda workspace: workspace.memory.ledger.with_status("held"),
     "export": _export,
-    "remember": lambda workspace, text: remember(workspace.memory, text),
+    "remember": lambda workspace, text: topics.remember(workspace.memory, text),
     "edit": lambda workspace, path, body: topics.edit(workspace.memory, path, body),
     "forget": lambda workspace, path, purge: topics.forget(workspace.memory, path, purge),
     "approve": _approve,

@@ -46,13 +46,13 @@ def work(
 ) -> Left:
     """A request that cannot be made is a failed run."""
     inbox = Inbox()
-    aside = len(inbox.files("aside"))
+    aside = set(inbox.files("aside"))
     left = _extract_waiting(workspace, inbox, extraction, insist)
     if not left.turns:
         left = _dream_if_due(workspace, dreaming)
     refresh(workspace.memory)  # so that the next reply finds both ready
     safe_index(workspace.memory.folder, workspace.memory.state)
-    return replace(left, set_aside=len(inbox.files("aside")) - aside)
+    return replace(left, set_aside=len(set(inbox.files("aside")) - aside))
 
 
 def extract(workspace: Workspace, turns: list[Turn], request: Request) -> Run:

@@ -22,7 +22,7 @@ from ..search.find import erase
 from ..state.retention import EXPIRED
 from ..store import Memory
 from .forget import is_emptied, is_named_for, without
-from .matching import Matches
+from .matching import Matches, containing
 
 
 def purge(memory: Memory, paths: set[str], matches: Matches, dry_run: bool = False) -> int:
@@ -41,6 +41,11 @@ def purge(memory: Memory, paths: set[str], matches: Matches, dry_run: bool = Fal
             return len(touched)
         with Captured() as captured:
             return len(touched) + captured.purge(scrubber.is_told_in, dry_run)
+
+
+def telling(memory: Memory, paths: set[str]) -> Matches:
+    """Whether a message tells what these deleted files held. After their purge, nothing knows that any more."""
+    return _Scrubber(memory.ledger.newest(), memory.snapshot().files, paths, containing("")).is_told_in
 
 
 def _said_in(path: str, text: str) -> set[str]:

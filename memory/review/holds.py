@@ -24,7 +24,8 @@ def review(draft: Draft, ledger: Ledger, hold_all: bool) -> list[str]:
     """Note on the run what it drops and moves, and return a sentence for each reason to hold it."""
     run = draft.run
     losses = find_losses(draft.base.files, draft.files, [c for c in run.changes if not draft.passing(c.path)])
-    run.dropped, run.moved = losses.redacted(), losses.moved
+    renamed = run.moved if run.by_person else []  # only the person's edit knows that a wholly new text is an heir
+    run.dropped, run.moved = losses.redacted(), renamed or losses.moved
     if run.by_person:
         return []
     reasons = {

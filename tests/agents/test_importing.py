@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from dreamward import Memory
 from dreamward.agents.imports.importing import import_report
 from dreamward.agents.workspace import open_workspace
 from dreamward.memory.locations.project import own_folder, slug
@@ -154,3 +155,10 @@ def test_the_id_of_an_import_into_several_folders_works_like_any_other(world):
     assert (copies(), bool(cli(world, "show", whole["id"]).json["undone_by"])) == (0, True)
     assert cli(world, "undo", whole["id"]).code == 1
     assert (cli(world, "undo", undone["id"]).code, copies()) == (0, 2)
+
+
+def test_the_library_undoes_an_import_into_several_folders(world):
+    for project in (world.project, world.outside):
+        write(claudes(project), {"a.md": topic("Theirs.")})
+    undone = Memory.of_project(world.project).undo_sync(cli(world, "import", "all").json["id"])
+    assert (undone.status, list(world.home.glob("projects/*/a.md"))) == ("committed", [])

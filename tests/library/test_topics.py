@@ -1,9 +1,14 @@
 """What a person does with their own memory, through an application."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from dreamward import InputError, Memory
-from support.app import SEAT, TEA, App, stored
+from dreamward.jobs.users.homes import Homes
+from dreamward.jobs.users.inbox import Inbox
+from dreamward.transcripts.turn import Turn
+from support.app import SEAT, TEA, App, saves, stored
 from support.world import token, topic, tree, write
 
 WINDOW = "Always book me a window seat."
@@ -87,6 +92,84 @@ def test_a_purge_leaves_no_copy(app, is_forgotten_first):
         memory.forget_sync(seat.path)
     assert memory.forget_sync(seat.path, purge=True).status != "failed"
     assert (b"aisle seat" in stored(app.root), "sugar" in app.text()) == (False, True)
+
+
+@pytest.mark.parametrize("is_set_aside", [False, True])
+def test_a_purge_reaches_the_turns_that_wait(app, is_set_aside):
+    app.say(SEAT)
+    memory, homes = app.memories.of(), Homes(app.root)
+    turns = [
+        Turn("typed", SEAT),
+        Turn("replied", "Book Lisbon.", reply="I will always book you an aisle seat."),
+        Turn("called", "Book Porto.", calls=("book(note='always an aisle seat')",)),
+        Turn("answering", TEA, answers="I will always book you an aisle seat."),
+    ]
+    homes.accept(memory.user_key, turns)
+    if is_set_aside:
+        with homes.inside(memory.user_key):
+            Inbox().set_aside(turns)
+    write(app.home() / "state" / "inbox", {"1-cut.damaged": f'{{"typed": "{SEAT}'})
+    memory.forget_sync(memory.topics_sync()[0].path, purge=True)
+    assert b"aisle seat" not in stored(app.root)
+    assert [turn["typed"] for turn in memory.export_sync()["waiting"]] == [TEA]
+    homes.work(memory.user_key, insist=True)
+    memory.retry_sync()
+    assert ("aisle" in app.text(), "sugar" in app.text()) == (False, True)
+
+
+def test_a_purge_reaches_what_a_topic_said_before_an_edit_renamed_it(app):
+    memory = app.memories.of()
+    memory.remember_sync("My doctor is Quillfeather.")
+    memory.edit_sync(memory.topics_sync()[0].path, "I see somebody in Lisbon now.")
+    memory.forget_sync(memory.topics_sync()[0].path, purge=True)
+    assert b"uillfeather" not in stored(app.root)
+
+
+@pytest.mark.parametrize(("path", "old", "is_renamed"), [
+    ("tea.md",        "Tea.", True),
+    ("tea-b.md",      "Tea.", True),
+    ("team.md",       "Tea.", False),
+    ("tea-habits.md", "Tea.", False),
+    ("tea/mine.md",   "Tea.", False),
+    ("notes.md",      "",     False),
+])  # fmt: skip
+def test_an_edit_renames_only_what_was_named_after_its_text(app, path, old, is_renamed):
+    write(app.home() / "memory", {path: f"---\nname: mine\n---\n{old}\n"})
+    memory = app.memories.of()
+    memory.edit_sync(path, WINDOW)
+    assert [one.path != path for one in memory.topics_sync()] == [is_renamed]
+
+
+def test_links_follow_a_topic_that_an_edit_renames(app):
+    write(app.home() / "memory", {"tea.md": topic("Tea."), "drinks.md": topic("See [this](tea.md).")})
+    app.memories.of().edit_sync("tea.md", "Coffee.")
+    assert "[this](coffee.md)" in app.text()
+
+
+@pytest.mark.parametrize("method", ["edit", "remember"])
+def test_a_turn_that_waited_does_not_overrule_the_persons_later_word(app, model, method):
+    write(app.home() / "memory", {"seat.md": topic("Any seat.")})
+    memory, homes = app.memories.of(), Homes(app.root, {"model": "openai-chat:local"})
+    homes.accept(memory.user_key, [Turn("1", SEAT, time=datetime.now(UTC))])
+    run = memory.edit_sync("seat.md", WINDOW) if method == "edit" else memory.remember_sync(WINDOW)
+    model.will(*saves(SEAT, run.changes[0].path))
+    homes.work(memory.user_key)
+    assert (WINDOW in app.text(), [one.rule for one in memory.history_sync()[0].denied]) == (True, ["memory.newer"])
+
+
+def test_a_topic_that_cannot_be_deleted_is_not_taken_for_words(app):
+    odd = "a\u200bb.md"
+    write(app.home() / "memory", {odd: topic("Odd."), "other.md": topic(f"See {odd} for more.")})
+    before = tree(app.home() / "memory")
+    assert app.memories.of().forget_sync(odd).status == "failed"
+    assert tree(app.home() / "memory") == before
+
+
+@pytest.mark.parametrize("purge", ["false", 1, None])
+def test_only_true_purges(app, purge):
+    write(app.home() / "memory", {"a.md": topic("Plain.")})
+    with pytest.raises(InputError, match="purge"):
+        app.memories.of().forget_sync("a.md", purge=purge)
 
 
 @pytest.mark.parametrize("path", ["aisle", "aisle seat.md", "MEMORY.md", "../../x.md", "", "\0"])
