@@ -2,7 +2,7 @@
 
 import re
 
-from .messages import say
+from .messages import CATALOGUE, say
 
 
 class DreamwardError(Exception):
@@ -15,7 +15,8 @@ class DreamwardError(Exception):
 
     def __init__(self, message: str, /, **values: object) -> None:
         # Anything but a key is text already: an application's own, in its tests, or ours, unpickled.
-        if re.fullmatch(r"[a-z_]+\.[A-Za-z0-9_.-]+", message):
+        key = re.fullmatch(r"([a-z_]+)\.[A-Za-z0-9_.-]+", message)
+        if key and (CATALOGUE / f"{key[1]}.toml").is_file():
             self.key, message = message, say(message, **values)
         super().__init__(" ".join(message.splitlines()))
 

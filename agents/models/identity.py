@@ -1,6 +1,7 @@
 """When two of an application's model objects are the same model: a request to either goes to one place, on one key."""
 
 import hashlib
+import re
 import secrets
 import weakref
 from collections.abc import Mapping
@@ -12,7 +13,7 @@ from pydantic_ai.models.wrapper import WrapperModel
 
 _SIGN_INS = ("_api_key_provider", "_azure_ad_token", "_azure_ad_token_provider", "workload_identity", "credentials")
 """With one of these, a client's `api_key` does not say who it is."""
-_INCIDENTAL = ("user-agent", "accept", "content-type", "connection", "x-stainless-", "anthropic-version")
+_INCIDENTAL = re.compile(r"user-agent|accept|accept-encoding|content-type|connection|x-stainless-.*|anthropic-version")
 
 _tokens: dict[int, str] = {}
 
@@ -62,7 +63,7 @@ def _way(http: Any) -> object:
 def _telling(headers: Mapping[str, object]) -> list[tuple[str, str]]:
     """Those that may name an account or a tenant. The others change with an upgrade, or with the machine."""
     sent = ((name.lower(), value) for name, value in headers.items() if isinstance(value, str))
-    return sorted((name, value) for name, value in sent if not name.startswith(_INCIDENTAL))
+    return sorted((name, value) for name, value in sent if not _INCIDENTAL.fullmatch(name))
 
 
 def _token(thing: object) -> str:

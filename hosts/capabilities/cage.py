@@ -58,7 +58,7 @@ class Cage:
         tools = _ALL_BUT_DELETE if tools is None else tools
         if not isinstance(memory, Memory):
             raise wrong("memory", "dreamward.Memory")
-        if isinstance(tools, str) or not isinstance(tools, Collection) or not set(tools) <= TOOLS.keys():
+        if isinstance(tools, str) or not isinstance(tools, Collection) or not set(map(str, tools)) <= TOOLS.keys():
             raise wrong("tools", f"list[{' | '.join(TOOLS)}]")
         if not isinstance(name, str) or not name.strip():
             raise wrong("name", "str")

@@ -102,9 +102,11 @@ class Remember(_Marking[Deps]):
             return await user if inspect.isawaitable(user) else user
         if self._user is not None:
             return self._user
-        if ctx.user_id is None and ctx.deps is not None:  # the likely place of a user whom nobody told us of
+        if ctx.user_id is not None:
+            return ctx.user_id
+        if ctx.deps is not None:  # the likely place of a user whom nobody told us of
             self._warn_once("library.shared_user")
-        return ctx.user_id or ""
+        return ""
 
     def _warn_once(self, message: str, **values: object) -> None:
         if message not in self._warned:

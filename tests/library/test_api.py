@@ -169,6 +169,7 @@ def test_a_twin_works_inside_a_loop_and_in_the_chosen_language(tmp_path):
         (lambda root: Memories(root).of().undo_sync("abcd"), "no run"),
         (lambda root: Memories(root).of().run_sync(root / "none.md"), "none.md"),
         (lambda root: Cage(Memories(root).of(), tools=["bash"]), "shell"),
+        (lambda root: Cage(Memories(root).of(), tools=[["read"]]), "shell"),
         (lambda root: Cage(Memories(root).of()).run, "after"),
         (lambda root: Agent("test", toolsets=[Cage(Memories(root).of()).toolset]).run_sync("a"), "no open cage"),
         (lambda root: Agent("test").run_sync("a", toolsets=[Cage(Memories(root).of())]), "cage.toolset"),

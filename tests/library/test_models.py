@@ -83,6 +83,7 @@ class Routing(WrapperModel):
     (lambda mark: chat(key=mark),                                                             True),
     (lambda mark: chat(settings={"extra_headers": {"tenant": mark}}),                         True),
     (lambda mark: chat(http_client=httpx2.AsyncClient(headers={"tenant": mark})),             True),
+    (lambda mark: chat(http_client=httpx2.AsyncClient(headers={"connection-id": mark})),      True),
     (lambda mark: chat_through(AsyncOpenAI(api_key="a", organization=mark)),                  True),
     (lambda mark: chat_through(AsyncOpenAI(api_key="a", default_headers={"tenant": mark})),   True),
     (lambda mark: chat_through(AsyncOpenAI(api_key="a", default_query={"tenant": mark})),     True),

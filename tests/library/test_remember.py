@@ -217,6 +217,12 @@ def test_a_run_whose_user_is_unknown_has_no_memory(tmp_path, caplog, user, told)
     assert told in caplog.text
 
 
+def test_the_id_zero_does_not_fall_into_the_shared_memory(tmp_path, caplog):
+    app = App(tmp_path)
+    app.say(SEAT, user=0)
+    assert (app.text(), "must be a string" in caplog.text) == ("", True)
+
+
 def test_the_user_can_be_looked_up_by_an_async_function(tmp_path):
     async def user_of(ctx):
         return ctx.deps

@@ -69,6 +69,7 @@ def test_objects_show_no_more_than_their_classes_and_results_can_gain_fields(tmp
 
 @pytest.mark.parametrize(("error", "text", "key"), [
     (dreamward.InputError("library.bad_user", kind="int"), "this is int", "library.bad_user"),
+    (dreamward.DreamwardError("payment.failed"),           "payment",     ""),
     (dreamward.DreamwardError("Raised by a mock."),        "by a mock.",  ""),
 ])  # fmt: skip
 def test_an_error_can_cross_processes_and_be_made_in_a_test(error, text, key):
