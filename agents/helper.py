@@ -74,7 +74,11 @@ def load_helper(file: Path) -> Helper:
 def _read_built_in(file: Path) -> tuple[Helper, dict[str, object]]:
     head, prompt = _read(file)
     when = head.pop("when", {})
-    return _checked(file, head, prompt), when
+    helper = _checked(file, head, prompt)
+    if helper.name not in ("extract", "dream") and helper.trigger not in MOMENTS:  # nothing would ever start it
+        expects = say("settings.one_of", choices=", ".join(MOMENTS))
+        raise InputError("helper.wrong_value", file=file, key="trigger", expects=expects)
+    return helper, when
 
 
 def _read(file: Path) -> tuple[dict[str, Any], str]:

@@ -11,6 +11,8 @@ from dreamward.hosts.events.moments import is_commit
 from dreamward.jobs import spool
 from dreamward.jobs.duties import OWN_CODE
 from dreamward.memory.run import Run
+from dreamward.settings.errors import InputError
+from dreamward.settings.schema import Settings
 from support.server import Http, call
 from support.world import topic
 
@@ -161,3 +163,11 @@ def test_a_new_built_in_helper_is_one_file(talk, model, monkeypatch, tmp_path, i
     assert [run["status"] for run in talk.cli("log") if run["helper"] == "glossary"] == statuses
     shown = {one["name"]: one["tools"] for one in talk.cli("policy", "show")["helpers"]}
     assert shown.get("glossary") == (["memory_read", "memory_write"] if statuses else None)
+
+
+@pytest.mark.parametrize("trigger", ["turn", "dream", "manual"])
+def test_a_built_in_helper_that_would_never_start_is_an_error(monkeypatch, tmp_path, trigger):
+    (tmp_path / "glossary.md").write_text(GLOSSARY.replace("trigger: end", f"trigger: {trigger}"))
+    monkeypatch.setattr(helper, "DEFINITIONS", tmp_path)
+    with pytest.raises(InputError, match=r"`trigger`.*checkpoint, compaction, end"):
+        helper.switched_on(Settings())
