@@ -32,38 +32,54 @@ class Loaded:
 
 def load_settings(repository: Path | None = None, given: Mapping[str, Any] | None = None) -> Loaded:
     """`given` is an application's own layer, which takes the place of the user's file."""
-    values = {key: entry.default for key, entry in OPTIONS.items()}
-    origins: dict[str, Path] = {}
-    notes = []
-
-    def decide(key: str, value: object, file: Path) -> None:
-        values[key], origins[key] = value, file
-
+    stack = _Stack()
     for key, value in (read_layer(places.user_settings()) if given is None else given).items():
-        decide(key, value, places.user_settings())
-    for key, value in (fixed := read_layer(places.admin_settings())).items():
-        narrow = OPTIONS[key].narrow
-        if narrow is None or key not in origins:
-            decide(key, value, places.admin_settings())
-        elif (stricter := narrow(values[key], value)) != values[key]:
-            decide(key, stricter, places.admin_settings())
-    if "memory.share_with_claude_code" in fixed:  # or a user's exceptions would undo it
-        for key in {"memory.shared_projects", "memory.unshared_projects"} - fixed.keys():
-            decide(key, fixed.setdefault(key, ()), places.admin_settings())
-    if repository:
-        file = repository / places.REPOSITORY_SETTINGS
+        stack.decide(key, value, places.user_settings())
+    fixed = stack.bind(places.admin_settings())
+    notes = stack.narrow(repository / places.REPOSITORY_SETTINGS) if repository else []
+    for pattern in stack.values["policy.deny_read"]:
+        if pattern.startswith(("!", "#", "~/")):
+            notes.append(say("policy.idle_pattern", pattern=pattern))
+    settings = Settings(**{FIELDS[key]: value for key, value in stack.values.items()})
+    return Loaded(settings, stack.origins, tuple(notes), fixed)
+
+
+class _Stack:
+    """The values so far, as one file after another is laid over the defaults."""
+
+    def __init__(self) -> None:
+        self.values = {key: entry.default for key, entry in OPTIONS.items()}
+        self.origins: dict[str, Path] = {}
+
+    def decide(self, key: str, value: object, file: Path) -> None:
+        self.values[key], self.origins[key] = value, file
+
+    def bind(self, file: Path) -> dict[str, Any]:
+        """By the administrator's file. Returns what that fixes."""
+        fixed = read_layer(file)
+        if "memory.share_with_claude_code" in fixed:  # or a user's exceptions would undo it
+            fixed.setdefault("memory.shared_projects", ())
+            fixed.setdefault("memory.unshared_projects", ())
+        for key, value in fixed.items():
+            narrow = OPTIONS[key].narrow
+            if narrow is None or key not in self.origins:
+                self.decide(key, value, file)
+            elif (stricter := narrow(self.values[key], value)) != self.values[key]:
+                self.decide(key, stricter, file)
+        return fixed
+
+    def narrow(self, file: Path) -> list[str]:
+        """By a repository's file. Returns a note for each key that it has no say in."""
         if file.is_symlink() or (file.exists() and not file.is_file()):
             raise InputError("settings.not_a_file", file=file)
+        notes = []
         for key, value in read_layer(file).items():
             narrow = OPTIONS[key].narrow
-            if narrow and (stricter := narrow(values[key], value)) != values[key]:
-                decide(key, stricter, file)
-            elif value != values[key] and not (narrow and isinstance(value, tuple)):
+            if narrow and (stricter := narrow(self.values[key], value)) != self.values[key]:
+                self.decide(key, stricter, file)
+            elif value != self.values[key] and not (narrow and isinstance(value, tuple)):
                 notes.append(say("settings.repository_cannot", key=key, file=file))
-    notes += [
-        say("policy.idle_pattern", pattern=p) for p in values["policy.deny_read"] if p.startswith(("!", "#", "~/"))
-    ]
-    return Loaded(Settings(**{FIELDS[key]: value for key, value in values.items()}), origins, tuple(notes), fixed)
+        return notes
 
 
 def read_layer(file: Path) -> dict[str, Any]:

@@ -19,7 +19,8 @@ def key_of(path: str, entry: Entry) -> tuple[str, ...]:
 
 def keyed_pieces(path: str, entry: Entry) -> dict[tuple[int, int], tuple[str, ...]]:
     """The key of each paragraph and list item, by its span. An overwrite restates old text under a new stamp."""
-    stamp, heading, keys = entry.stamp * ("last updated" not in entry.stamp), "", {}
+    stamp = "" if "last updated" in entry.stamp else entry.stamp
+    heading, keys = "", {}
     for piece in entries_of(entry.text, finely=True):
         heading = found[0] if (found := _HEADING.match(piece.text)) else heading
         if not _HEADING.fullmatch(piece.text) and not piece.text.endswith((":", "\uff1a")):
