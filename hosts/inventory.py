@@ -9,7 +9,6 @@ from ..memory.folder import read_folder
 from ..memory.format.index import not_loaded
 from ..memory.format.lines import split_lines
 from ..recall.instructions import Instructions
-from ..recall.markdown import paths_of
 from ..recall.native import Native
 from ..recall.parts import Part
 from ..recall.reading import Reader
@@ -47,25 +46,17 @@ class Inventory:
     notes: list[str]
 
 
-class _Noting(Instructions):
-    """It also takes the rules that wait for a touch, and notes where each file came from."""
+def _instructions(workspace: Workspace, folders: list[Path]) -> Iterator[Item]:
+    settings = workspace.settings
+    instructions = Instructions(settings, Reader(settings), Native(), workspace.project.checkout, takes_waiting=True)
+    for source, text in instructions.texts(folders):
+        yield Item(_kind_of(source), str(source.file), len(text.encode()), source.owner, list(source.paths))
 
-    def items(self, folders: list[Path]) -> list[Item]:
-        self._found: dict[str, Item] = {}
-        return [self._found[part.label] for part in self.parts(folders)]
 
-    def _applies(self, rule: Source, text: str) -> bool:
-        waiting = len(self.waiting)
-        is_given = super()._applies(rule, text) or len(self.waiting) > waiting
-        self._paths = paths_of(text) if is_given else []
-        return is_given
-
-    def _with_imports(self, source: Source, hops: int) -> Iterator[tuple[Source, str]]:
-        self._paths = self._paths if hops else []
-        for one, text in super()._with_imports(source, hops):
-            kind = "import" if hops else "rule" if one.is_rule else "instructions"
-            self._found.setdefault(str(one.file), Item(kind, str(one.file), len(text.encode()), one.owner, self._paths))
-            yield one, text
+def _kind_of(source: Source) -> str:
+    if source.is_import:
+        return "import"
+    return "rule" if source.is_rule else "instructions"
 
 
 def _name_of(part: Part) -> str:
@@ -77,7 +68,6 @@ def inventory_of(workspace: Workspace) -> Inventory:
     """For a host that loads nothing by itself. Another gets the same, less what it already has."""
     settings, session = workspace.settings, Session(workspace)
     context = session.context()
-    noting = _Noting(settings, Reader(settings), Native(), workspace.project.checkout)
     sizes: dict[tuple[str, str], int] = {}
     for part in (part for part in context.parts if part.section.tag != "instructions"):
         if part.key.startswith("journal ") and not Path(part.label).exists():  # only a line that says so
@@ -85,7 +75,8 @@ def inventory_of(workspace: Workspace) -> Inventory:
         is_skill = part.key.startswith("skill ")
         key = ("skill", part.key.removeprefix("skill ")) if is_skill else (part.section.tag, _name_of(part))
         sizes[key] = sizes.get(key, 0) + len(part.text.encode(errors="replace")) + 1
-    items = noting.items(list(map(Path, context.folders))) + [Item(*key, size) for key, size in sizes.items()]
+    items = list(_instructions(workspace, list(map(Path, context.folders))))
+    items += [Item(*key, size) for key, size in sizes.items()]
     gauges = []
     for shelf in shelves_of(workspace, "", []) if settings.memory_enabled else ():
         folder = read_folder(shelf.folder)

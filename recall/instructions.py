@@ -39,11 +39,17 @@ class Instructions:
     checkout: Path
     touched: Sequence[Path] = ()
     is_short_of_room: bool = False
+    takes_waiting: bool = False
+    """Whether a rule is taken before a file that it is for has been touched."""
     waiting: list[tuple[str, list[str]]] = field(default_factory=list)
     """For each rule that no touched file has matched: its base, and its paths as regular expressions."""
     characters: int = 0
 
     def parts(self, folders: Sequence[Path]) -> list[Part]:
+        return [part for source, text in self.texts(folders) for part in self._parts_of(source, harmless(text))]
+
+    def texts(self, folders: Sequence[Path]) -> list[tuple[Source, str]]:
+        """Each text once, and none that the host loads by itself."""
         theirs = claude_codes_settings(self.checkout).get("claudeMdExcludes")
         excludes = [*self.settings.excludes, *map(str, theirs if isinstance(theirs, list) else ())]
         self._excludes = list(filter(_is_simple, excludes))
@@ -52,13 +58,13 @@ class Instructions:
         loaded = [pair for source in found for pair in self._with_imports(source, 0)]
         known = {_essence(text) for source, text in loaded if source.is_native}
         known |= {_essence(read_markdown(Reader().text(file, None))[0]) for file in self.native.files}
-        parts: list[Part] = []
+        texts = []
         for source, text in loaded:
             if text and _essence(text) not in known:
                 known.add(_essence(text))
-                parts += self._parts_of(source, harmless(text))
+                texts.append((source, text))
         self.characters = sum(map(len, known))
-        return parts
+        return texts
 
     def _parts_of(self, source: Source, text: str) -> Iterator[Part]:
         section, file = Section("instructions", say(f"guidance.{self.settings.authority}")), str(source.file)
@@ -75,8 +81,11 @@ class Instructions:
             return
         # What the host reads by itself is only compared, so nothing is said about it.
         whole = Reader().text(source.file, None) if source.is_native else self.reader.text(source.file, source.bound)
-        if source.is_rule and not self._applies(source, whole):
-            return
+        if source.is_rule:
+            paths = self._paths_if_taken(source, whole)
+            if paths is None:
+                return
+            source = replace(source, paths=paths)
         self._visited[key] = hops
         text, imports = read_markdown(parse(whole).body if source.is_rule else whole)
         yield source, text
@@ -86,9 +95,11 @@ class Instructions:
         for file in filter(None, (_imported(name, source.file) for name in names[:MOST_IMPORTS])):
             under = self.native.imports_under if source.is_native else None
             is_native = bool(under and (not source.bound or places.real(file).is_relative_to(under)))
-            yield from self._with_imports(replace(source, file=file, is_rule=False, is_native=is_native), hops + 1)
+            imported = replace(source, file=file, is_rule=False, is_native=is_native, is_import=True)
+            yield from self._with_imports(imported, hops + 1)
 
-    def _applies(self, rule: Source, text: str) -> bool:
+    def _paths_if_taken(self, rule: Source, text: str) -> list[str] | None:
+        """None for a rule that is faulty, or waits."""
         try:
             paths = paths_of(text)
             if not all(map(_is_simple, paths)):
@@ -98,12 +109,12 @@ class Instructions:
         except (PatternLimitException, UnfitError) as error:
             problem = str(error) if isinstance(error, UnfitError) else say("recall.too_many_paths")
             self.reader.leave_out(rule.file, problem)
-            return False
+            return None
         inside = (file.relative_to(rule.base).as_posix() for file in self.touched if file.is_relative_to(rule.base))
-        if not paths or any(map(matcher.match, inside)):
-            return True
+        if not paths or self.takes_waiting or any(map(matcher.match, inside)):
+            return paths
         self.waiting.append((str(rule.base), glob.translate(wanted, flags=_PATHS, limit=2000)[0]))
-        return False
+        return None
 
     def _is_excluded(self, source: Source) -> bool:
         """By its whole path, its path in the project, or its name."""

@@ -84,37 +84,61 @@ def placed(steps: Iterable[Step], log: Log, line: Line, carried: str = "") -> It
 
 def assemble(steps: Iterable[Step], log: Log, conversation: str, handled: Container[str]) -> Iterator[Turn]:
     """The turns that still stand and are not yet handled."""
-    exchanges: list[_Exchange] = []
-    current: _Exchange | None = None
-    last_time: datetime | None = None
-    last_text, is_read_only, rewound = "", False, 0
+    talk = _Talk(handled)
     for step in steps:
+        talk.take(step)
+    log.is_read_only = talk.is_read_only
+    if talk.rewound:
+        log.note("rewound", count=talk.rewound)
+    for exchange in talk.exchanges:
+        if exchange.prompt.is_new(()):
+            log.mark(exchange.prompt.id, *exchange.prompt.line)
+    new = {exchange.prompt.id: exchange for exchange in talk.exchanges if exchange.prompt.is_new(handled)}
+    return (exchange.turn(conversation) for exchange in new.values())
+
+
+@dataclass
+class _Talk:
+    """A conversation after the steps so far."""
+
+    handled: Container[str]
+    exchanges: list[_Exchange] = field(default_factory=list)
+    current: _Exchange | None = None
+    """The new turn that the assistant is working on."""
+    last_text: str = ""
+    last_time: datetime | None = None
+    """Of the prompt to which `last_text` replied."""
+    is_read_only: bool = False
+    rewound: int = 0
+    """How many new turns were taken back."""
+
+    def take(self, step: Step) -> None:
         match step:
             case Prompt():
-                exchanges.append(_Exchange(step, last_text, is_read_only, last_time))
-                current = exchanges[-1] if step.is_new(handled) else None
+                self.exchanges.append(_Exchange(step, self.last_text, self.is_read_only, self.last_time))
+                self.current = self.exchanges[-1] if step.is_new(self.handled) else None
             case Work():
-                last_text = step.text or last_text
-                if step.text and exchanges:
-                    last_time = exchanges[-1].prompt.time or last_time
-                if current:
-                    current.work.append(step)
+                self._work(step)
             case Mode():
-                is_read_only = step.is_read_only
-                if current and not current.work:
-                    current.is_read_only = is_read_only
+                self.is_read_only = step.is_read_only
+                if self.current and not self.current.work:
+                    self.current.is_read_only = step.is_read_only
             case Rewind():
-                current = None
-                for _ in range(min(step.prompts, len(exchanges))):
-                    dropped = exchanges.pop()
-                    last_text, last_time = dropped.answers, dropped.answers_time
-                    rewound += dropped.prompt.is_new(handled)
+                self._rewind(step.prompts)
             case Start():
-                current = None
-    log.is_read_only = is_read_only
-    if rewound:
-        log.note("rewound", count=rewound)
-    for prompt in (exchange.prompt for exchange in exchanges if exchange.prompt.is_new(())):
-        log.mark(prompt.id, *prompt.line)
-    new = {exchange.prompt.id: exchange for exchange in exchanges if exchange.prompt.is_new(handled)}
-    return (exchange.turn(conversation) for exchange in new.values())
+                self.current = None
+
+    def _work(self, step: Work) -> None:
+        self.last_text = step.text or self.last_text
+        if step.text and self.exchanges:
+            self.last_time = self.exchanges[-1].prompt.time or self.last_time
+        if self.current:
+            self.current.work.append(step)
+
+    def _rewind(self, prompts: int) -> None:
+        self.current = None
+        for _ in range(min(prompts, len(self.exchanges))):
+            dropped = self.exchanges.pop()
+            self.last_text, self.last_time = dropped.answers, dropped.answers_time
+            if dropped.prompt.is_new(self.handled):
+                self.rewound += 1
