@@ -97,7 +97,8 @@ class _Reader:
     def _prompt(self, record: Record, text: str) -> Prompt:
         """The entry's own id is too short to be unique, and Pi replaces it when it upgrades a log."""
         name = self._ids.of(string(record, "timestamp"), text)
-        digest = hashlib.sha256(text.encode()).hexdigest()
+        trimmed = text.strip("\ufeff").strip()  # as by JavaScript
+        digest = hashlib.sha256(trimmed.encode()).hexdigest()
         if self._queued[digest]:
             self._queued[digest] -= 1
             return Prompt(name, "", None)

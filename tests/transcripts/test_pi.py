@@ -49,9 +49,10 @@ def test_what_counts_as_typed(read, entry, expected):
     assert typed(read(entry)) == expected
 
 
-def test_a_prompt_that_our_extension_marks_as_queued_is_not_typed(read):
+@pytest.mark.parametrize("sent", ["x", " x\n", "\ufeff x"])  # the extension hashes what JavaScript's trim() leaves
+def test_a_prompt_that_our_extension_marks_as_queued_is_not_typed(read, sent):
     mark = {"type": "custom", "customType": "dreamward-queued", "data": {"sha256": hashlib.sha256(b"x").hexdigest()}}
-    assert typed(read(mark, user("a"), user("x"), user("b"), user("x"))) == ["a", "b", "x"]
+    assert typed(read(mark, user("a"), user(sent), user("b"), user("x"))) == ["a", "b", "x"]
 
 
 @pytest.mark.parametrize(("last", "expected", "notes"), [
