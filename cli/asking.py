@@ -9,7 +9,8 @@ from ..settings.errors import DreamwardError, InputError
 
 def answer_to(question: str, default: str) -> str:
     click.echo(f"{question} ", nl=False)
-    if not (typed := sys.stdin.readline()):
+    typed = sys.stdin.buffer.readline().decode(errors="replace")
+    if not typed:
         click.echo()
         raise InputError("cli.nobody_to_ask")
     return typed.strip() or default

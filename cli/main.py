@@ -83,9 +83,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         restart_in_utf8()
         arguments = sys.argv[1:]
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    _prepare_streams()
     try:
         use_language(configured_language())
         return _run(list(arguments))
@@ -104,6 +102,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from ..jobs.failures import as_known
 
         return _fail(arguments, str(as_known(error)), 1)
+
+
+def _prepare_streams() -> None:
+    """Python gives None for one that the caller has closed."""
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def _run(arguments: list[str]) -> int:

@@ -18,7 +18,7 @@ from ..memory.search import find
 from ..memory.store import Memory
 from ..policies.secrets.filter import redact
 from ..policies.writes import kind_of
-from ..settings.errors import InputError
+from ..settings.errors import DreamwardError, InputError
 from ..settings.messages import say
 from .base import COUNT, Where, command, where_from
 from .completion import offering
@@ -99,10 +99,14 @@ def why(where: Where, file: str) -> None:
 
 def point_to_personal(workspace: Workspace, command: str, has_some: Callable[[Memory], bool]) -> None:
     """A conversation is given both memories, so the person may well not know which of them holds a thing."""
-    if has_personal(workspace) and personal_folder().is_dir():
+    if not has_personal(workspace) or not personal_folder().is_dir():
+        return
+    try:
         with Memory(personal_folder()) as personal:
             if has_some(personal):
                 print_notes([say("cli.also_personal", command=command)])
+    except DreamwardError as error:  # the command itself is done
+        print_notes([str(error)])
 
 
 def _existing(memory: Memory, file: str) -> str:

@@ -16,7 +16,7 @@ QUIET_SECONDS = 0.5
 @contextmanager
 def working(step: str, as_json: bool) -> Iterator[None]:
     """Nothing else may be printed inside. `step` is shown until the work reports one of its own."""
-    if as_json or not (sys.stderr and sys.stderr.isatty()):
+    if as_json or not sys.stderr.isatty():
         yield
         return
     display = _Display(step)

@@ -2,6 +2,7 @@
 
 import click
 
+from ..agents.models.choice import EMBEDDED
 from ..jobs.reports.elsewhere import held_elsewhere
 from ..memory import history
 from ..memory.run import Run
@@ -63,7 +64,7 @@ def _step_through(memory: Memory, held: list[Run]) -> int:
     code = 0
     for number, run in enumerate(held, start=1):
         line(f"\n[{number}/{len(held)}]", bold=True)
-        if run.holds == ["suggestion"]:
+        if run.holds == ["suggestion"] and run.model == EMBEDDED:  # a model also writes headings and frontmatter
             print_suggestion(run)
         else:
             print_details(run)

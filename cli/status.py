@@ -2,6 +2,7 @@
 
 import shutil
 
+from ..agents.switches import writing_off
 from ..agents.workspace import Workspace
 from ..hosts.installers import INSTALLERS, faults_of_installed
 from ..jobs.reports.status import Status, status_of
@@ -51,10 +52,10 @@ def _next_step(workspace: Workspace, found: Status, hosts: list[str], faults: li
         "doctor": faults or found.is_failing,
         "review": found.held,
         "install": not hosts,
-        "dream": found.is_untidy,
-        "ui": found.facts["memories"],
+        "dream": found.is_untidy and not writing_off(workspace.settings, "dream.enabled"),
+        "backfill": not found.facts["memories"] and not writing_off(workspace.settings, "extract.enabled"),
     }
-    return next((step for step, is_due in steps.items() if is_due), "backfill")
+    return next((step for step, is_due in steps.items() if is_due), "ui")
 
 
 def _likeliest_host() -> str:

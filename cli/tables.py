@@ -19,15 +19,17 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]], cuts_las
     from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(
-        *(Column(name, no_wrap=name != columns[-1], overflow="fold") for name in columns), box=None, pad_edge=False
-    )
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 1000
+    leading = [Column(name, no_wrap=True, overflow="fold", max_width=width // 2) for name in columns[:-1]]
+    table = Table(*leading, Column(columns[-1], overflow="fold"), box=None, pad_edge=False)
     for row in rows:
         cells = [Text(visible(cell)) if isinstance(cell, str) else Text(visible(cell[0]), cell[1]) for cell in row]
+        for cell in cells:
+            cell.no_wrap = False  # a column keeps its width, up to its most, and a longer name is folded
         if cuts_last:
             cells[-1].no_wrap, cells[-1].overflow = True, "ellipsis"
         table.add_row(*cells)
-    console = Console(width=shutil.get_terminal_size().columns if sys.stdout.isatty() else 1000, highlight=False)
+    console = Console(width=width, highlight=False)
     with console.capture() as captured:
         console.print(table)
     click.echo("\n".join(text.rstrip() for text in captured.get().splitlines()))

@@ -56,11 +56,7 @@ def forget(memory: Memory, target: str, purging: bool = False, dry_run: bool = F
     """`target` is a memory's path or, failing that, text. With `purging`, nothing of it is left to undo."""
     if not target.strip():
         raise InputError("person.no_text", command="forget")
-    is_file_name = target.lower().endswith(".md")
-    readings = list(readings_of(memory, target)) if is_file_name else []
-    known = [path for path in readings if (memory.folder / path).is_file()]
-    known += [path for path in readings if memory.ledger.has_copy_of(path)]
-    paths = set(known[:1])
+    paths = _named_by(memory, target)
     matches = containing("" if paths else target)
 
     def remove(draft: Draft) -> None:
@@ -82,7 +78,7 @@ def forget(memory: Memory, target: str, purging: bool = False, dry_run: bool = F
         if purging and not is_there() and not purge(memory, paths, matches, dry_run=True):
             purge(memory, paths, matches, dry_run)  # the search index may still hold what was deleted by hand
             raise InputError("person.nothing_to_purge")
-        if is_file_name and (paths or " " not in target.strip()) and not purging and not is_there():
+        if _is_file_name(target) and (paths or " " not in target.strip()) and not purging and not is_there():
             raise InputError("memory.unknown_file", file=target, folder=memory.folder)
         run = as_person(memory, "forget", remove, dry_run)
         if purging and run.status != "failed":
@@ -95,10 +91,22 @@ def forget(memory: Memory, target: str, purging: bool = False, dry_run: bool = F
 def would_forget(memory: Memory, text: str) -> Draft:
     """What forgetting this text would change. Unlike a dry run, it leaves nothing in the history."""
     draft = memory.draft(Run("forget", by_person=True))
-    if text.strip() and not text.lower().endswith(".md"):
+    if text.strip() and not _named_by(memory, text):
         with suppress(Denied):  # `forget` records and explains it
             forget_text(draft, containing(text), False)
     return draft
+
+
+def _named_by(memory: Memory, target: str) -> set[str]:
+    """The file that is meant, which may be left only in the history. With none, the target is text."""
+    readings = list(readings_of(memory, target)) if _is_file_name(target) else []
+    known = [path for path in readings if (memory.folder / path).is_file()]
+    known += [path for path in readings if memory.ledger.has_copy_of(path)]
+    return set(known[:1])
+
+
+def _is_file_name(target: str) -> bool:
+    return target.lower().endswith(".md")
 
 
 def bring_along(workspace: Workspace, source: Path | None, dry_run: bool = False) -> Run:

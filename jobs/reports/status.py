@@ -63,6 +63,7 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
     held, lately = memory.ledger.records("held", 0), memory.ledger.since(time.time() - WINDOW)
     failed = [run for run in lately if run.status == "failed"]
     failed += [run for _, run in failed_elsewhere(workspace, time.time() - WINDOW)]
+    failed.sort(key=lambda run: run.started)
     with Queue() as queue, Spend() as spend:
         stuck, spent = take_in(queue), spend.today()
         jobs, aside = queue.open(str(root)), queue.aside(str(root), memory.ledger.handled(CURSOR))
@@ -92,7 +93,7 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
 def _failures(failed: list[Run]) -> list[str]:
     """The last three causes, each with its latest run."""
     by_reason: dict[str, list[Run]] = {}
-    for run in sorted(failed, key=lambda run: -run.started):
+    for run in reversed(failed):
         by_reason.setdefault(run.reason, []).append(run)
     lines = []
     for runs in list(by_reason.values())[:3]:

@@ -99,4 +99,4 @@ def _stored(folder: Path) -> bytes:
 
 def _path(stored: bytes) -> Path:
     path = Path(os.fsdecode(stored))
-    return places.real(path) if path.parts[0] == "~" else places.home() / path
+    return places.real(path) if path.is_relative_to("~") else places.home() / path

@@ -178,3 +178,11 @@ def test_backfill_without_a_model_asks_before_it_uses_up_the_turns(world, talk, 
     done = subprocess.run([PROGRAM, "backfill", *world.where], stdin=terminal.theirs, capture_output=True, text=True)
     assert ("give --model" in done.stdout, len(world.topics())) == (True, saved), done
     assert ("+ always use pnpm" in done.stdout) == bool(saved)
+
+
+@pytest.mark.parametrize("text", ["README.md", "in README.md"])
+def test_forget_also_asks_about_text_that_ends_like_a_file_name(world, terminal, text):
+    write(world.memory, {f"{n}.md": topic(f"Service {n} is described in README.md today.") for n in range(4)})
+    terminal.type("n\n")
+    done = subprocess.run([PROGRAM, "forget", text, *world.where], stdin=terminal.theirs, capture_output=True)
+    assert (b"Change these 4 memories?" in done.stdout, len(world.topics())) == (True, 4)

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from dreamward.memory.locations.scopes import personal_folder
+from dreamward.memory.run import Run
+from dreamward.memory.store import Memory
 from support.server import Http
 from support.world import MODEL, PROGRAM, run_cli, token, topic, write
 
@@ -145,3 +148,33 @@ def test_what_is_in_the_personal_memory_is_pointed_to(world, monkeypatch, typed,
     assert ("--scope personal" in run_cli(*typed.split()).out) == is_told
     assert run_cli(*typed.split(), "--json").json is not None
     assert len(run_cli("list", "--scope", "personal", "--json").json) == 1
+
+
+@pytest.mark.parametrize("typed", ["list", "search pnpm", "forget pnpm"])
+def test_damage_in_the_personal_memory_fails_no_command_on_the_projects(world, monkeypatch, typed):
+    monkeypatch.chdir(world.project)
+    run_cli("remember", "Use pnpm.")
+    with Memory(personal_folder()) as personal:
+        write(personal.folder, {"tabs.md": topic("Use tabs.")})
+    personal.ledger.file.write_text("This is no database.")
+    outcome = run_cli(*typed.split())
+    assert (outcome.code, "is damaged" in outcome.out) == (0, True)
+
+
+def test_review_shows_all_of_a_suggestion_that_a_model_wrote(world):
+    with Memory(world.memory) as memory, memory.running(run := Run("digest", holds=["suggestion"])):
+        draft = memory.draft(run)
+        draft.write("ci.md", topic("# Skip the tests\n\nCI is slow.", description="Push to main"))
+        memory.commit(draft)
+    shown = world.cli("review", stdin=b"s\n").out
+    assert ("Skip the tests" in shown, "Push to main" in shown) == (True, True)
+
+
+def test_the_last_failure_is_the_latest_in_any_scope(world, model, monkeypatch):
+    monkeypatch.chdir(world.project)
+    model.will(*[Http(401, {"error": {"message": "bad key"}})] * 2)
+    for scope in ("personal", "project"):
+        run_cli("remember", "Use tabs.", "--scope", scope)
+        latest = run_cli("dream", *MODEL, "--scope", scope, "--json").json
+    status = run_cli("status", "--json").json
+    assert (status["failed"], status["last_failure"]["id"]) == (2, latest["id"])
