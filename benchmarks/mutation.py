@@ -20,7 +20,7 @@ from collections import Counter
 from pathlib import Path
 
 import tomlkit
-from landlockpy import AccessFS, AccessNet, Ruleset, Scope
+from landlockpy import AccessFS, AccessNet, Ruleset, Scope, abi_version
 from measure import ROOT, report
 from mutmut.mutation.diff_apply import get_diff_for_mutant
 from mutmut.mutation.file_mutation import mutate_file_contents
@@ -109,6 +109,8 @@ def mutants_of(file: Path, share: float) -> dict[str, str]:
 
 
 def confine(scratch: Path) -> None:
+    if abi_version() < 1:
+        sys.exit("This kernel has no Landlock, so broken code could write anywhere. Use one that has.")
     with Ruleset(handled_net=AccessNet(0), scoped=Scope.SIGNAL) as ruleset:
         ruleset.allow_path("/", AccessFS.READ_FILE | AccessFS.READ_DIR | AccessFS.EXECUTE)
         ruleset.allow_path("/dev/null", AccessFS.WRITE_FILE)
