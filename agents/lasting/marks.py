@@ -126,7 +126,9 @@ def _scope(text: str) -> tuple[Force, str]:
     if _is_headed(view):
         return Force.ONWARD, text
     clauses = [view, *map(bare, re.split(r"[，；]|[;:] |, (?=so |and )", view)[1:])]
-    return (Force.ALWAYS if any(map(_ALWAYS, clauses)) else Force.FAINT if _LEANS(view) else Force.NONE), text
+    if any(map(_ALWAYS, clauses)):
+        return Force.ALWAYS, text
+    return (Force.FAINT if _LEANS(view) else Force.NONE), text
 
 
 def _beside(text: str, start: int, end: int) -> str:
@@ -139,8 +141,7 @@ def _beside(text: str, start: int, end: int) -> str:
 
 def _without_pointers(text: str) -> tuple[Force, str]:
     """Take the clauses that only point at the statement off both ends, with the empty ones beyond them."""
-    cuts = clause_ends(text)
-    spans = list(zip([0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)], strict=True))
+    spans = spans_between(clause_ends(text), len(text))
     clauses = [text[start:end].strip(_TRIM) for start, end in spans]
     forces = [_pointing(clause, text.startswith(COLONS, end)) for clause, (_, end) in zip(clauses, spans, strict=True)]
     said = [i for i, clause in enumerate(clauses) if not forces[i] and content(clause)]
@@ -158,14 +159,26 @@ def clause_ends(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _CLAUSE_END.finditer(masked(text))]
 
 
+def spans_between(cuts: list[tuple[int, int]], length: int) -> list[tuple[int, int]]:
+    """What the cuts leave of a text of this length."""
+    starts = [0, *(end for _, end in cuts)]
+    ends = [*(start for start, _ in cuts), length]
+    return list(zip(starts, ends, strict=True))
+
+
 def _pointing(clause: str, introduces: bool) -> Force:
     """The force of a clause that only points."""
     if len(clause) > _CLAUSE or content(clause):
         return Force.NONE
-    force = Force.ASKED if _FIRM(clause) else Force.ONWARD if _POINTER(clause) else Force.NONE
-    if not force and _KEEPS(clause):
+    if _FIRM(clause):
+        force = Force.ASKED
+    elif _POINTER(clause):
+        force = Force.ONWARD
+    elif _KEEPS(clause):
         return Force.ONWARD if introduces else Force.FAINT
-    return min(force, Force.FAINT) if _FAINT(bare(clause)) else force
+    else:
+        return Force.NONE
+    return Force.FAINT if _FAINT(bare(clause)) else force
 
 
 def _is_headed(view: str) -> bool:

@@ -76,7 +76,7 @@ def _without_blocks(text: str) -> str:
         in_code = text[start - 1 : start] == "`"
         if start < done or in_code or (tag and last_close.get(tag, -1) < start):
             continue
-        closer = f"</{tag}>" if tag else "-->" if opener[0] == "<!--" else opener[0]
+        closer = _closer(opener)
         end = text.find(closer, opener.end())
         if end < 0 and text[start - 1 : start] == " " and text[opener.end() : opener.end() + 1] == " ":
             continue  # the delimiter is being talked about
@@ -86,6 +86,12 @@ def _without_blocks(text: str) -> str:
         kept += [before.rstrip(), f"\n{command or _GAP}\n"]
         done = end + len(closer)
     return "".join([*kept, text[done:]])
+
+
+def _closer(opener: re.Match[str]) -> str:
+    if tag := opener[1]:
+        return f"</{tag}>"
+    return "-->" if opener[0] == "<!--" else opener[0]
 
 
 def _stated_command(before: str, fenced: str) -> str:
@@ -197,7 +203,8 @@ def _without_output(lines: list[str]) -> list[str]:
         elif _is_output(line) or (previous is not None and line[0] in " \t"):
             start = i if previous is None else previous
             kept[start : i + 1] = [_GAP] * (i + 1 - start)
-            printed.append(previous := i)
+            printed.append(i)
+            previous = i
     if len(printed) >= _LONG_LOG:
         for i in range(printed[0], printed[-1]):
             if kept[i] != _GAP and not _PERSONAL(kept[i][:_GLANCE]):

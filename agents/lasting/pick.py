@@ -78,9 +78,10 @@ def _statements(sentences: list[Sentence], marks: list[Mark], least: Force) -> I
 def _in_context(text: str, sentences: list[Sentence], marks: list[Mark], i: int, taken: int) -> tuple[str, int]:
     """The statement with the sentence it leans on and its reason, and the index of the last sentence used."""
     parts, last = [text.rstrip("?？") if marks[i].polite else text], i
-    if i - 1 > taken and _DANGLES(parts[0]) and not _SECRET(before := sentences[i - 1].text):
-        parts.insert(0, bare(before))
-    if i + 1 < len(sentences) and marks[i + 1].statement and not _SECRET(after := sentences[i + 1].text):
+    if i - 1 > taken and _DANGLES(parts[0]) and not _SECRET(sentences[i - 1].text):
+        parts.insert(0, bare(sentences[i - 1].text))
+    if i + 1 < len(sentences) and marks[i + 1].statement and not _SECRET(sentences[i + 1].text):
+        after = sentences[i + 1].text
         explains = sentences[i + 1].line == sentences[i].line and _REASON(after) and not _QUESTION(after)
         if explains or parts[-1].endswith(COLONS):
             parts.append(after)
@@ -109,5 +110,8 @@ def _long_enough(quote: str, typed: str) -> str:
     for _ in range(200):
         if len(" ".join(typed[start:end].split())) >= (4 if has_cjk(quote) else 12):
             return typed[start:end].strip()
-        start, end = (start, end + 1) if end < len(typed) else (max(start - 1, 0), end)
+        if end < len(typed):
+            end += 1
+        elif start > 0:
+            start -= 1
     return typed.strip()

@@ -34,7 +34,8 @@ def resolve(sentences: list[Sentence]) -> list[Mark]:
         if _ONCE(sentence.text) or (_QUESTION(sentence.text) and not _is_polite(marks, i)):
             marks[i] = mark if mark.statement else Mark(Force.NONE, "")
             continue
-        for j in (targets := _targets(sentences, marks, i)):
+        targets = _targets(sentences, marks, i)
+        for j in targets:
             statement = f"{mark.statement} {marks[j].statement}".strip() if marks[j].statement else ""
             marks[j] = replace(marks[j], force=max(mark.force, marks[j].force), statement=statement)
         if targets:
@@ -79,12 +80,16 @@ def _without_mark(statement: str) -> str:
     """Without the first or last clause, if that is the mark and says nothing else."""
     cuts = clause_ends(statement)
     for start, end in cuts:
-        if not content(without_core(lead := statement[:start])) and sounds_marked(lead) and content(statement[end:]):
+        if _is_only_a_mark(statement[:start]) and content(statement[end:]):
             return bare(statement[end:])
     for start, end in cuts:
-        if not content(without_core(tail := statement[end:])) and sounds_marked(tail) and content(statement[:start]):
+        if _is_only_a_mark(statement[end:]) and content(statement[:start]):
             return statement[:start].strip()
     return statement
+
+
+def _is_only_a_mark(clause: str) -> bool:
+    return not content(without_core(clause)) and sounds_marked(clause)
 
 
 def _targets(sentences: list[Sentence], marks: list[Mark], i: int) -> list[int]:

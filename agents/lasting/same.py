@@ -42,9 +42,8 @@ def _restates(old: Terms, new: Terms, implied: Ideas) -> bool:
     matches = [(was, now) for was in old.clauses for now in new.clauses if _alike(was, now, implied)]
     if not matches:
         return False
-    if not _is_covered(old.clauses[0], new, [was for was, _ in matches], implied) and not _are_rivals(
-        old.wanted, new.unwanted
-    ):
+    keeps_the_gist = _is_covered(old.clauses[0], new, [was for was, _ in matches], implied)
+    if not keeps_the_gist and not _are_rivals(old.wanted, new.unwanted):
         return False
     return all(_is_covered(clause, old, [now for _, now in matches], implied) for clause in new.clauses)
 
@@ -98,17 +97,21 @@ def _supersedes(old: Terms, new: Terms, implied: Ideas) -> bool:
     """Whether the new statement gives another answer to the same question."""
     dropped, taken = old.wanted - new.wanted - implied, new.wanted - old.wanted - implied
     shared = old.wanted & new.wanted
-    named = [[idea for idea in side if not _is_value(idea)] for side in (dropped, taken)]
+    dropped_names = [idea for idea in dropped if not _is_value(idea)]
+    taken_names = [idea for idea in taken if not _is_value(idea)]
     if dropped & new.unwanted and taken:  # "B instead of A"
         conditions = [idea for idea in new.unwanted - old.every - implied if not rivals_of(idea)]
-        return not conditions and len(named[1]) <= 1 and len(dropped - new.unwanted) <= 1
+        return not conditions and len(taken_names) <= 1 and len(dropped - new.unwanted) <= 1
     if not shared.isdisjoint(ideas_in("plural")):
         return False
     if _are_rivals(dropped, taken):
-        return len(named[0]) == 1 == len(named[1])
+        return len(dropped_names) == 1 and len(taken_names) == 1
     if len(dropped) != 1 or len(taken) != 1 or not shared:
         return False
-    return shared <= ideas_in("singular") or (not any(named) and min(dropped)[0].isdigit() == min(taken)[0].isdigit())
+    if shared <= ideas_in("singular"):
+        return True
+    (was,), (now,) = dropped, taken
+    return _is_value(was) and _is_value(now) and was[0].isdigit() == now[0].isdigit()  # two numbers, or two addresses
 
 
 def _are_rivals(old: Ideas, new: Ideas) -> bool:

@@ -51,10 +51,10 @@ def is_disowned(text: str) -> bool:
 
 def _asks(text: str, mark: Mark) -> bool:
     """Whether it is a question. A marked sentence may be phrased as one, or hold one, and ask nothing."""
-    if (mark.polite and mark.force > Force.FAINT) or (
-        mark.force > Force.FAINT and not text.endswith(("?", "？")) and _EMBEDS(text)
-    ):
-        return False
+    if mark.force > Force.FAINT:
+        only_holds_one = not text.endswith(("?", "？")) and _EMBEDS(text)
+        if mark.polite or only_holds_one:
+            return False
     return _QUESTION(masked(bare(text))) or (mark.force == Force.ONWARD and _QUESTION(masked(mark.statement)))
 
 

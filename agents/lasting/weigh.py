@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from .cues import Cue, size
-from .marks import Force, Mark
+from .marks import Force, Mark, spans_between
 from .model import guess
 from .sentences import bare, masked
 
@@ -29,6 +29,7 @@ _BARS = {  # the model's score from which a statement is suggested, and from whi
     Force.ONWARD: (0.0, 0.0),
     Force.ASKED: (0.0, 0.0),
 }
+_UNMARKED_SUGGEST, _UNMARKED_SAVE = _BARS[Force.NONE]
 _TELLING_BAR = 0.4
 """From this score a statement with a telling shape is suggested."""
 _SHAPELY_BAR = 0.25
@@ -61,23 +62,33 @@ def weigh(sentence: str, mark: Mark, *, commissioned: bool, among: int) -> Weigh
         return None
     verdict = guess(text)
     score = max(verdict.lasting, guess(sentence).lasting) if mark.force else verdict.lasting
-    suggest, save = _BARS[mark.force]
+    suggest, save = _bars(view, mark.force, commissioned, among)
+    return Weighed(text, verdict.type, score >= save) if score >= suggest else None
+
+
+def _bars(view: str, force: Force, commissioned: bool, among: int) -> tuple[float, float]:
+    """The scores from which this statement is suggested, and saved."""
+    suggest, save = _BARS[force]
     if _is_telling(view):
         suggest = min(suggest, _TELLING_BAR)
-    elif mark.force == Force.NONE or (mark.force == Force.FAINT and not _GENERAL(view)):
+    elif force == Force.NONE or (force == Force.FAINT and not _GENERAL(view)):
         save = _NEVER
-        suggest = (min(suggest, _SHAPELY_BAR) if _STEERS(view) else suggest) + _PER_DOUBLING * math.log2(among)
+        if _STEERS(view):
+            suggest = min(suggest, _SHAPELY_BAR)
+        suggest += _PER_DOUBLING * math.log2(among)
     if _PLAIN(view):
         suggest, save = min(suggest, _SHAPELY_BAR), min(save, _SHAPELY_BAR)
-    elif mark.force == Force.HEARD and among > _BRIEF:
+    elif force == Force.HEARD and among > _BRIEF:
         save += _PER_SENTENCE * min(among - _BRIEF, _BRIEF)
-    if mark.force == Force.ONWARD and not _CRAFT(view) and (_PRODUCT(view) or _only_complains(view)):
+    if force == Force.ONWARD and not _CRAFT(view) and (_PRODUCT(view) or _only_complains(view)):
         save = _TELLING_BAR
-    elif mark.force < Force.ONWARD and among > _DOCUMENT:
-        suggest, save = _BARS[Force.NONE][1], _NEVER
-    elif mark.force < Force.ONWARD and _is_about_the_task(view, commissioned):
-        suggest, save = _BARS[Force.NONE][0] if mark.force else suggest, _NEVER
-    return Weighed(text, verdict.type, score >= save) if score >= suggest else None
+    elif force < Force.ONWARD and among > _DOCUMENT:
+        suggest, save = _UNMARKED_SAVE, _NEVER
+    elif force < Force.ONWARD and _is_about_the_task(view, commissioned):
+        save = _NEVER
+        if force:
+            suggest = _UNMARKED_SUGGEST
+    return suggest, save
 
 
 def _only_complains(view: str) -> bool:
@@ -103,7 +114,7 @@ def _is_telling(view: str) -> bool:
 def _heart(statement: str) -> str:
     """Without the orders for now that share the sentence with a telling clause."""
     cuts = [match.span() for match in _COMMA.finditer(masked(statement))]
-    spans = list(zip([0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(statement)], strict=True))
+    spans = spans_between(cuts, len(statement))
     telling = [i for i, (start, end) in enumerate(spans) if cuts and _is_telling(masked(statement[start:end]))]
     if not telling:
         return statement
