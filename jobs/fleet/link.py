@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from temporalio.client import Client, WorkflowFailureError, WorkflowQueryRejectedError
+from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowQueryRejectedError
 from temporalio.common import QueryRejectCondition
 
 from ...settings.errors import DreamwardError, InputError
@@ -90,9 +90,12 @@ class Link:
 
     async def _is_busy(self, key: str) -> bool:
         client, shard = await self._find(key)
-        with unless_gone(), suppress(WorkflowQueryRejectedError):
+        with unless_gone():
             workflow = client.get_workflow_handle(shard.folder(key))
-            return await workflow.query(Folder.is_busy, reject_condition=QueryRejectCondition.NOT_OPEN)
+            try:
+                return await workflow.query(Folder.is_busy, reject_condition=QueryRejectCondition.NOT_OPEN)
+            except WorkflowQueryRejectedError as closed:  # if it handed over just now, its successor must be asked
+                return closed.status == WorkflowExecutionStatus.CONTINUED_AS_NEW
         return False
 
     async def _deliver(self, parcel: Parcel) -> None:
