@@ -28,7 +28,20 @@ from mutmut.stats import status_by_exit_code
 from mutmut.utils.format_utils import get_mutant_name
 
 PRESETS = {
-    "policy": {"files": ["policies"], "tests": ["tests/policies"]},
+    "policy": {
+        "files": [
+            *(f"policies/{name}" for name in ("shell", "checkout", "memory_folder.py", "wildcards.py")),
+            *(f"policies/{name}.py" for name in ("writes", "reads", "quotes")),
+            *("sandbox/tools.py", "sandbox/memory_tools.py"),
+        ],
+        # Only tests that run no helper's command, since a broken policy would let a deny case through.
+        "tests": [
+            *(f"tests/policies/test_{name}.py" for name in ("commands", "plans", "writes", "reads", "ignores")),
+            *("tests/policies/test_repository.py", "tests/sandbox/test_tools.py"),
+            "tests/settings/test_layers.py::test_the_choice_of_folders_widens_no_limit_on_reading",
+            "tests/settings/test_layers.py::test_an_administrators_pattern_spares_our_own_memory_folders",
+        ],
+    },
     "review": {
         "files": ["memory/review", "memory/draft.py"],
         "tests": [f"tests/memory/test_{name}.py" for name in ("staging", "holds", "losses", "sources")],

@@ -19,6 +19,7 @@ def world(tmp_path_factory):
     world = World(tmp_path_factory.mktemp("plans").resolve()).policy_fixture()
     write(world.project, {f"names/{name}": "" for name in ("a", "b", "*", ".h", ":c", "d/a")})
     write(world.project, {"lib/.gitignore": "cache/\n", "lib/a.py": "", "lib/cache/deep/only-here.txt": ""})
+    write(world.project, {"logs/.gitignore": "*.log\n", "logs/a.md": "", "logs/b.log": ""})
     return world
 
 
@@ -83,6 +84,7 @@ def test_each_word_gets_its_role(world, policy, command, stage):
     ("*h .* \\.?",          ["*h", ".h", ".h"]),
     ("*'/'a no/*",          ["d/a", "no/*"]),
     ("{memory}/*/2*",       ["{memory}/archive/2026-01-02.md"]),  # a file that links outside is not looked into
+    ("../../memory/*/2*",   ["../../memory/archive/2026-01-02.md"]),
     ("X\\\nY\tZ",           ["XY", "Z"]),
     ('a\\;b "\\X\\$"',      ["a;b", "\\X$"]),
     ('"a$\\|b" a$ a#b #c',  ["a$\\|b", "a$", "a#b"]),
@@ -168,6 +170,9 @@ def test_which_folders_a_search_is_given(policy, command, folders):
     ("git log {memory}",                  "shell.git_outside",  "memory is"),
     ("git show HEAD:lib/cache",           "read.ignored",       "lib/cache"),
     ("git log gone.pem",                  "read.credential",    "gone.pem"),  # it may be in the history
+    ("cat logs/*",                        "read.ignored",       "logs/b.log"),  # only a folder is passed over
+    ("rg -g '*.txt' x",                   "shell.reads",        "only reads"),
+    ("rg -g 'ca*/' x lib",                "read.ignored",       "cache"),
     ("rg -g cache/ x lib",                "read.ignored",       "cache"),
     ("rg -g only-here.txt x lib",         "read.ignored",       "cache"),
     ("rg --type-add 'a:{.env,b:c}' x",    "read.credential",    ".env"),
