@@ -17,7 +17,7 @@ from ...settings.messages import say
 from ...transcripts.turn import Turn
 from ..batches import work_off
 from ..dreams import dream_due
-from ..failures import record_failure
+from ..failures import record_failure, went_unanswered
 from ..job import DELAYS, Job
 from .briefs import safe_index
 from .inbox import Inbox
@@ -100,6 +100,10 @@ def _extract_waiting(workspace: Workspace, inbox: Inbox, request: Callable[[], R
         return Left(0 if waiting else None, waiting)
     if stopped.cause == "model.capped":
         return Left(_until_tomorrow(), waiting, stopped.cause)
+    if went_unanswered(stopped) and job.tries > len(DELAYS):
+        # Each such try may be paid for, so for a user who never returns the wait doubles.
+        quiet = time.time() - max((file.stat().st_mtime for file in inbox.files()), default=time.time())
+        job.due = max(job.due, time.time() + quiet)
     job.reason = stopped.cause  # it goes to logs and to Temporal, which get no text
     inbox.keep(job)
     return Left(max(job.due, job.embargo) - time.time(), waiting, stopped.cause)

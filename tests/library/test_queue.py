@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 
 import httpx2
 import pytest
@@ -130,6 +131,19 @@ def test_several_refused_turns_do_not_hold_up_the_later_ones(tmp_path):
         left = homes.work(key, lambda: FunctionModel(answer), insist=True)
     assert left.turns == 2
     assert [homes.work(key, lambda: FunctionModel(answer), insist=True).set_aside for _ in range(2)] == [0, 2]
+
+
+@pytest.mark.parametrize(("status", "hours"), [(400, 48), (401, 1)])
+def test_a_refused_turn_of_a_user_who_is_gone_is_tried_ever_more_rarely(tmp_path, status, hours):
+    def answer(messages, info):
+        raise ModelHTTPError(status, "picky", "No.")
+
+    homes, key = Homes(tmp_path), key_of("")
+    homes.accept(key, [Turn("1", SEAT)])
+    for file in tmp_path.rglob("*.turn"):
+        os.utime(file, (time.time() - 48 * 3600,) * 2)
+    lefts = [homes.work(key, lambda: FunctionModel(answer), insist=True) for _ in range(7)]
+    assert [(round(left.seconds / 3600), left.turns) for left in lefts[-2:]] == [(1, 1), (hours, 1)]
 
 
 def test_a_user_who_goes_on_talking_does_not_wait_out_a_long_delay(tmp_path, model, monkeypatch):
