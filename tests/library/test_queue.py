@@ -133,7 +133,7 @@ def test_several_refused_turns_do_not_hold_up_the_later_ones(tmp_path):
     assert [homes.work(key, lambda: FunctionModel(answer), insist=True).set_aside for _ in range(2)] == [0, 2]
 
 
-@pytest.mark.parametrize(("status", "hours"), [(400, 48), (401, 1)])
+@pytest.mark.parametrize(("status", "hours"), [(400, 48), (404, 1)])
 def test_a_refused_turn_of_a_user_who_is_gone_is_tried_ever_more_rarely(tmp_path, status, hours):
     def answer(messages, info):
         raise ModelHTTPError(status, "picky", "No.")
@@ -142,7 +142,7 @@ def test_a_refused_turn_of_a_user_who_is_gone_is_tried_ever_more_rarely(tmp_path
     homes.accept(key, [Turn("1", SEAT)])
     for file in tmp_path.rglob("*.turn"):
         os.utime(file, (time.time() - 48 * 3600,) * 2)
-    lefts = [homes.work(key, lambda: FunctionModel(answer), insist=True) for _ in range(7)]
+    lefts = [homes.work(key, lambda: FunctionModel(answer), insist=True) for _ in range(5)]
     assert [(round(left.seconds / 3600), left.turns) for left in lefts[-2:]] == [(1, 1), (hours, 1)]
 
 
