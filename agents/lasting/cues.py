@@ -19,7 +19,8 @@ _PAIRS = (
     "過过 遲迟 遺遗 謹谨 條条 幾几 裡里 給给 讓让 沒没 與与 難难 團团 隊队 決决 負负 責责 發发 師师 學学 "
     "經经 驗验 總总 結结 譯译 郵邮 內内 鑰钥 儲储 錄录 刪删 執执 確确 當当 變变 "
 )
-_PLAIN = {ord(pair[0]): pair[1] for pair in _PAIRS.split()}
+_SPACES = (0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000)
+_PLAIN = {ord(pair[0]): pair[1] for pair in _PAIRS.split()} | dict.fromkeys(_SPACES, " ")
 
 
 def has_cjk(text: str) -> bool:
@@ -52,7 +53,7 @@ def _compiled(file: str, name: str, script: str) -> re.Pattern[str] | None:
 
 
 def fold(text: str) -> str:
-    """Lower case, plain apostrophes and simplified Chinese, with every character in its place."""
+    """Lower case, plain spaces and apostrophes, and simplified Chinese, with every character in its place."""
     return text.lower() if text.isascii() else text.translate(_PLAIN).lower()
 
 

@@ -12,10 +12,10 @@ _REAL = {
 """Words of their own, though one letter from a key."""
 _SLIPS = [
     (
-        re.compile(r"(?i)(?<!\bthe )(?<!\ba )\b(?:form|frm|fron|fom|fro|from) ?(?:now|nwo|know|noe|no) ?on\b(?!-)"),
+        re.compile(r"(?i)(?<!\bthe\s)(?<!\ba\s)\b(?:form|frm|fron|fom|fro|from)\s?(?:now|nwo|know|noe|no)\s?on\b(?!-)"),
         "from now on",
     ),
-    (re.compile(r"(?i)\b(?:rmb|rmbr|rember)(?= (?:that|this|to|we|i)\b|[:,])"), "remember"),
+    (re.compile(r"(?i)\b(?:rmb|rmbr|rember)(?=\s(?:that|this|to|we|i)\b|[:,])"), "remember"),
     (re.compile(r"(?i)\b(?:nevr|nver|neevr|nevre|nerver|nvr)\b"), "never"),
     (re.compile(r"已后(?![台端])|以候"), "以后"),
     (re.compile(r"^记主(?![键机题要])"), "记住"),

@@ -126,3 +126,10 @@ def test_a_quote_is_always_evidence(typed: str) -> None:
         assert finding.quote == typed.strip() or len(finding.quote) >= (4 if has_cjk(finding.quote) else 12)
         assert finding.text
         assert "[REDACTED:" not in finding.text
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u3000"])
+@pytest.mark.parametrize("typed", ["From now on use tabs.", "form now on use tabs.", "Keep this in mind: use tabs."])
+def test_any_kind_of_space_parts_the_words_of_a_mark(typed, space):
+    (finding,) = found(typed.replace(" ", space))
+    assert (finding.text.split(), finding.sure) == (["use", "tabs."], True)
