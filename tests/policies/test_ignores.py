@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dreamward.policies.reads import Scope
-from dreamward.policies.wildcards import expand_braces
+from dreamward.policies.wildcards import GitPattern, bash_pattern, expand_braces
 from dreamward.settings.schema import Settings
 from support.world import git, write
 
@@ -124,6 +124,23 @@ def test_a_project_that_is_no_repository(world, files, left):
     write(home, {"mine": "B", "work/B": "", "work/sub/B": ""})
     write(home, {name[2:] if name.startswith("~/") else f"work/{name}": text for name, text in files.items()})
     assert readable(world, home / "work") == left
+
+
+@pytest.mark.parametrize(("pattern", "name", "for_bash", "for_git"), [
+    ("[a-a]",   "a",    True,   True),
+    ("[b-a]",   "b",    False,  True),  # git keeps the first character of a range that runs backwards
+    ("[ab]",    "X",    False,  False),
+    ("?\\\\ ",  "c\\",  False,  True),  # git drops a space at the end, and this one is not escaped
+])  # fmt: skip
+def test_where_bash_and_git_differ(pattern, name, for_bash, for_git):
+    assert bool(bash_pattern(pattern).fullmatch(name)) == for_bash
+    assert bool(GitPattern(pattern).match_file(name)) == for_git
+
+
+def test_a_nul_in_gits_settings_is_passed_over(world):
+    write(Path.home(), {"mine": "B", "inc": SET, ".gitconfig": "[include]\npath = in\0c"})
+    write(world.project, {"B": "", "a": ""})
+    assert readable(world) == {"a"}
 
 
 def test_a_linked_ignore_file_is_not_followed(world, project):

@@ -124,9 +124,20 @@ def test_what_is_read_in_the_project_is_cut_and_kept_for_the_review(world, cage,
 def test_a_long_list_is_cut_with_a_word(world, count, last):
     assert Cage(world)("memory_list") == "(nothing found)"
     write(world.memory, {f"{number:02}.md": "A fact." for number in range(count)})
-    assert Cage(world)("memory_search", query="fact").count("\n") == 9
+    found = Cage(world)("memory_search", query="fact").split("\n")
+    assert [line.partition(".md ")[2] for line in found] == ["(-): A fact."] * 10
     lines = Cage(world)("memory_list").split("\n")
     assert (len(lines), lines[-1][: len(last)]) == (min(count, 101), last)
+
+
+def test_a_long_type_is_cut(world):
+    write(world.memory, {"a.md": topic("A.", kind="x" * 21)})
+    assert Cage(world)("memory_list") == f"a.md ({'x' * 19}…): A note"
+
+
+def test_a_memory_that_is_over_the_limit_may_shrink(world):
+    write(world.memory, {"a.md": "a " * 60_000})
+    assert Cage(world)("memory_write", path="a.md", content="a " * 59_000) == "Staged: update a.md"
 
 
 def test_a_write_keeps_the_old_keys_and_stays_yaml(cage):
