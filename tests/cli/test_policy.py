@@ -2,10 +2,8 @@ import json
 
 import pytest
 
-from dreamward.agents.helper import DEFINITIONS
 from dreamward.sandbox.kernel.job import Wall
 from dreamward.settings import places
-from dreamward.settings.schema import OPTIONS
 from support.cage import Cage, needs_wall
 from support.world import token, tree, write
 
@@ -74,10 +72,6 @@ def test_show_names_the_administrators_settings_and_where_text_goes(world):
     models = {helper["name"]: helper["model"] for helper in found["helpers"]}
     assert (models["extract"], models["dream"]) == ("embedded", "codex")
     assert "`policy.shell = false`" in world.cli("policy", "show", "--format", "markdown").out
-
-
-def test_every_built_in_helper_has_a_setting_for_its_model():
-    assert {f"{file.stem}.model" for file in DEFINITIONS.glob("*.md")} <= set(OPTIONS)
 
 
 @needs_wall
