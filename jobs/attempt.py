@@ -13,7 +13,7 @@ from .conversation import extract_job
 from .dreams import dream_job, queue_dream_if_due
 from .failures import failed_run
 from .job import STRIKES, Job
-from .queue import LOOK, Queue
+from .queue import Queue
 from .watching import watched
 
 
@@ -26,7 +26,7 @@ def attempt(queue: Queue, job: Job) -> None:
                 memory = workspace.memory
                 stack.enter_context(watched(workspace))
                 _do(workspace, queue, job)
-            elif job.log == LOOK:
+            elif job.kind == "look":
                 job.rest("idle")
             else:
                 job.rest("given_up", say("location.not_a_folder", path=job.root))
@@ -38,13 +38,13 @@ def attempt(queue: Queue, job: Job) -> None:
 
 
 def _do(workspace: Workspace, queue: Queue, job: Job) -> None:
-    if job.log == LOOK:
+    if job.kind == "look":
         job.rest("idle")
-    elif job.duty:
+    elif job.kind == "duty":
         from .duties import duty_job  # so that the helpers that are off by default cost nothing
 
         duty_job(workspace, job)
-    elif not job.log:
+    elif job.kind == "dream":
         dream_job(workspace, job)
     elif extract_job(workspace, queue, job) and job.state == "idle":
         queue_dream_if_due(workspace, queue, job)
@@ -53,9 +53,9 @@ def _do(workspace: Workspace, queue: Queue, job: Job) -> None:
 def _record(error: Exception, job: Job, memory: Memory | None) -> None:
     run = failed_run(job.helper, error)
     job.fail(run)
-    if job.log == LOOK:  # the next event looks again, and the person has been told of bad settings
+    if job.kind == "look":  # the next event looks again, and the person has been told of bad settings
         job.rest("idle")
-    elif job.duty and job.tries >= STRIKES:
+    elif job.kind == "duty" and job.tries >= STRIKES:
         job.rest("given_up", run.reason)
     if memory:
         with suppress(DreamwardError):  # the history itself may be at fault

@@ -14,8 +14,8 @@ from ..settings.errors import InputError
 from ..settings.messages import say
 from ..settings.schema import Settings
 from . import spool
-from .job import DELAYS, QUICK_TRIES, Job
-from .queue import LOOK, Queue
+from .job import DELAYS, LOOK, QUICK_TRIES, Job
+from .queue import Queue
 
 LOCK_SECONDS = 30
 

@@ -18,6 +18,8 @@ QUICK_TRIES = 2
 LONGEST_STAY = 120
 LONGEST_EMBARGO = 24 * 3600
 STRIKES = 3
+LOOK = "look"
+"""In place of a log, which is an absolute path: the job only looks for other programs' edits."""
 
 
 @dataclass
@@ -59,6 +61,14 @@ class Job:
     batch: list[str] = field(default_factory=list)
     """The ids of the turns that hit a limit, or went unanswered. Those that failed last come last."""
     strikes: int = 0
+
+    @property
+    def kind(self) -> Literal["look", "duty", "dream", "extract"]:
+        if self.log == LOOK:
+            return "look"
+        if self.duty:
+            return "duty"
+        return "extract" if self.log else "dream"
 
     @property
     def helper(self) -> str:

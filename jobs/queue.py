@@ -13,8 +13,6 @@ from ..memory.state.database import Database
 from ..settings.messages import say
 from .job import Job
 
-LOOK = "look"
-"""In place of a log, which is an absolute path: the job only looks for other programs' edits."""
 KEPT_SECONDS = 90 * 24 * 3600
 OUTCOME = ("state", "reason", "tried", "tries", "due", "embargo", "batch", "strikes")
 

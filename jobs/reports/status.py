@@ -18,7 +18,7 @@ from ...policies.writes import kind_of
 from ...settings.messages import say
 from ...settings.schema import Settings
 from ..intake import take_in
-from ..queue import LOOK, Queue
+from ..queue import Queue
 from ..waiting import why_undone
 from . import faults
 from .elsewhere import failed_elsewhere, unseen
@@ -79,7 +79,7 @@ def status_of(workspace: Workspace, conversation: str = "") -> Status:
         "memories": sum(kind_of(path) == "memory" for path in folder.files),
         "held": len(held),
         "failed": len(failed),
-        "queued": sum(job.state not in ("given_up", "paused") for job in jobs if job.log != LOOK),
+        "queued": sum(job.state not in ("given_up", "paused") for job in jobs if job.kind != "look"),
         "set_aside": len(aside),
         "paused": bool(paused(root, conversation)),
         "model": _models(settings),

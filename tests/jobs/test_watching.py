@@ -4,7 +4,8 @@ from contextlib import closing
 import pytest
 
 from dreamward.agents.workspace import open_workspace
-from dreamward.jobs.queue import LOOK, Queue
+from dreamward.jobs.job import LOOK
+from dreamward.jobs.queue import Queue
 from dreamward.jobs.reports.elsewhere import unseen
 from dreamward.jobs.reports.news import news
 from dreamward.memory.locations.scopes import personal_folder
