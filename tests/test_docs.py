@@ -49,10 +49,10 @@ def test_the_readmes_verdicts(world, monkeypatch, page, locale):
 def test_the_readmes_first_command_prints_what_it_shows(tmp_path, monkeypatch):
     first = blocks("README.md", "sh")[0]
     assert first == blocks("README.zh.md", "sh")[0]
-    assert first.splitlines()[0].replace("uv run ", "") in blocks("README.md", "sh")[1]
+    assert first.splitlines()[0].replace("uv run --no-dev ", "") in blocks("README.md", "sh")[1]
     (tmp_path / "fixtures").symlink_to(ROOT / "fixtures")
     monkeypatch.chdir(tmp_path)
-    variable, _, command = first.splitlines()[0].partition(" uv run dreamward ")
+    variable, _, command = first.splitlines()[0].partition(" uv run --no-dev dreamward ")
     monkeypatch.setenv(*variable.split("="))
     printed = run_cli(*shlex.split(command)).out
     assert re.sub(r"\b[0-9a-f]{8}\b", "3f6fadf4", printed) == blocks("README.md", "text")[0]
