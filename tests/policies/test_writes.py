@@ -1,5 +1,6 @@
 import os
 import stat
+import sys
 from contextlib import nullcontext
 from types import SimpleNamespace
 
@@ -7,7 +8,17 @@ import pytest
 
 from dreamward.policies.quotes import find_quote
 from dreamward.policies.verdict import Denied
-from dreamward.policies.writes import check_new_name, is_link, kind_of
+from dreamward.policies.writes import (
+    MAX_BYTES,
+    MAX_LIST_BYTES,
+    check_helper_deletes,
+    check_helper_text,
+    check_new_name,
+    check_text,
+    is_link,
+    kind_of,
+    memory_path,
+)
 from support.cage import Cage
 from support.world import token, topic, write
 
@@ -83,6 +94,7 @@ def cage(world):
     ("dir.md/b.md",             ""),
     ("dir.md/A.md",             "write.twin"),
     ("dir.md/a.md/b.md",        "write.not_a_file"),
+    ("pın.md",                  "write.twin"),  # the same in capitals
     ("LINK.md",                 "write.twin"),
     ("Away/new.md",             "write.twin"),
     ("CLAUDE.md",               "write.instructions"),
@@ -95,6 +107,21 @@ def test_where_a_write_may_go(world, cage, path, rule):
     cage("memory_write", path=world.filled_in(path), content="A note.")
     assert cage.rule == rule
     assert bool(cage.draft.changes()) == (not rule)
+    assert "None" not in str(cage.draft.run.denied)
+
+
+def test_on_windows_a_file_that_is_there_excuses_no_name(world, monkeypatch):
+    write(world.memory, {"a~1.md": "A."})
+    with monkeypatch.context() as patch, pytest.raises(Denied, match="a~1.md"):
+        patch.setattr(sys, "platform", "win32")
+        memory_path(world.memory, "a~1.md")
+
+
+def test_a_name_that_the_locale_would_spell_otherwise(world, monkeypatch):
+    monkeypatch.setattr(os, "fsencode", lambda name: name.encode("latin-1"))
+    with pytest.raises(Denied, match="é.md") as denial:
+        memory_path(world.memory, "é.md")
+    assert denial.value.verdict.rule == "files.locale"
 
 
 @pytest.mark.parametrize(("tool", "arguments"), [
@@ -124,7 +151,9 @@ def test_a_new_name_against_a_staged_one(path, taken, clash):
     ("away/a.md",         "A.",            "away is a link"),
     ("hard.md",           "A.",            "hard.md has a second name"),
     ("a.md",              "é" * 60_000,    "a.md would be 120000 bytes, and the limit is 102400"),
-], ids=range(4))  # fmt: skip
+    ("a.md",              "\0A.",          "a.md"),
+    ("\n" + "x" * 200,    "A.",            f"'\\n{'x' * 199}'"),
+], ids=range(6))  # fmt: skip
 def test_a_denial_names_what_is_in_the_way(cage, path, content, says):
     assert says in cage("memory_write", path=path, content=content)
 
@@ -165,6 +194,24 @@ def test_an_index_that_is_over_the_limit_grows_only_a_little(world, added, rule)
     assert cage.rule == rule
 
 
+@pytest.mark.parametrize(("check", "path", "before", "limit"), [
+    (check_text,         "a.md",           0,              MAX_BYTES),
+    (check_text,         "a.md",           MAX_BYTES + 9,  MAX_BYTES + 9),
+    (check_text,         "SCRATCHPAD.md",  0,              MAX_LIST_BYTES),
+    (check_helper_text,  "SCRATCHPAD.md",  MAX_BYTES + 9,  MAX_BYTES + 9),
+    (check_helper_text,  "MEMORY.md",      MAX_BYTES,      MAX_BYTES + 4096),
+])  # fmt: skip
+def test_each_limit_on_size(check, path, before, limit):
+    with pytest.raises(Denied, match=f"{path} would be {limit + 1} bytes, and the limit is {limit}"):
+        check(path, " " * before, " " * (limit + 1))
+
+
+@pytest.mark.parametrize(("path", "is_denied"), [("a.md", False), ("MEMORY.md", True), ("SCRATCHPAD.md", True)])
+def test_a_helper_deletes_only_memories(path, is_denied):
+    with pytest.raises(Denied, match=path) if is_denied else nullcontext():
+        check_helper_deletes(path)
+
+
 def test_two_edits_cannot_assemble_a_secret(cage):
     cage("memory_write", path="a.md", content=f"See {token()[:9]} HERE")
     cage("memory_edit", path="a.md", old=" HERE", new=token()[9:])
@@ -202,6 +249,8 @@ def test_kinds(path, kind):
     ("ok",                        1),  # a whole message
     ("都用中文",                   2),
     ("用中文",                     "write.quote_short"),
+    ("lways use pn",              0),
+    ("lways use p",               "write.quote_short"),
     ("use pnpm",                  "write.quote_short"),
     ("use npm. ok",               "write.quote_not_found"),  # spans two messages
     ("always use yarn",           "write.quote_not_found"),
