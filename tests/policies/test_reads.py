@@ -6,6 +6,7 @@ import pytest
 
 from dreamward.policies.memory_folder import check_memory_folder
 from dreamward.policies.reads import CREDENTIALS, MAX_DEPTH, Scope
+from dreamward.policies.verdict import Denied
 from dreamward.settings.errors import InputError
 from dreamward.settings.schema import Settings
 from support.cage import Cage
@@ -141,6 +142,7 @@ def test_the_deepest_path_that_is_read(world):
     ("team/",              "team/a.md",      True),
     ("a.md/",              "team/a.md",      False),  # only a folder of that name
     ("a.md",               ".trash/a.md",    False),  # no helper is shown it as a memory
+    ("*.md",               ".a.md",          False),
     ("a.txt",              "a.txt",          False),
 ])  # fmt: skip
 def test_no_helper_starts_on_a_memory_that_is_denied(world, pattern, file, is_refused):
@@ -150,12 +152,76 @@ def test_no_helper_starts_on_a_memory_that_is_denied(world, pattern, file, is_re
         check_memory_folder(Scope(world.project, world.project / "memory", settings), settings, {})
 
 
+@pytest.mark.parametrize(("fixed", "says"), [
+    ({"policy.deny_read": ["a"], "memory.directory": "{outside}"},  "as {outside}. Use that one, not {project}"),
+    ({"policy.read_project": False},                                "the memory folder {project} overlaps"),
+])  # fmt: skip
+def test_the_administrators_refusal_names_the_folders(world, fixed, says):
+    fixed = {key: world.filled_in(value) if key == "memory.directory" else value for key, value in fixed.items()}
+    with pytest.raises(InputError) as refusal:
+        check_memory_folder(Scope(world.project, world.project, Settings()), Settings(), fixed)
+    assert world.filled_in(says) in str(refusal.value)
+
+
+@pytest.mark.parametrize("is_fixed", [False, True])
+@pytest.mark.parametrize(("pattern", "path", "rule"), [
+    ("legal/",    "legal",      "read.denied"),
+    ("./legal",   "legal",      "read.denied"),
+    ("legal/",    "door",       "read.denied"),  # a link to the folder
+    ("door/",     "door",       "read.denied"),
+    ("notes/",    "notes",      "read.denied"),  # the memory folder itself
+    ("other/",    "notes",      ""),
+    ("other/",    "hard.txt",   "read.not_plain"),
+    ("other/",    "pipe",       "read.not_plain"),
+    ("other/",    "../outside/way/legal",  ""),  # from outside, a link leads back in
+])  # fmt: skip
+def test_what_is_denied_before_anything_is_opened(world, is_fixed, pattern, path, rule):
+    write(world.project, {"legal/terms.md": "", "notes/a.md": "", "first.txt": ""})
+    (world.project / "door").symlink_to("legal")
+    (world.outside / "way").symlink_to(world.project)
+    os.link(world.project / "first.txt", world.project / "hard.txt")
+    os.mkfifo(world.project / "pipe")
+    users, fixed = ((), (pattern,)) if is_fixed else ((pattern,), ())
+    scope = Scope(world.project, world.project / "notes", Settings(deny_read=users), fixed=fixed)
+    try:
+        scope.content(path, world.project)
+        found = ""
+    except Denied as denial:
+        found = denial.verdict.rule
+    assert found == rule
+
+
+def test_a_walk_gives_plain_files_and_collects_what_it_hides(world):
+    write(world.project, {".gitignore": "build/\n", "src/a.py": "", "src/build/b.o": "", "src/.env": "", "first": ""})
+    (world.project / "build").symlink_to("src")  # to git, a link is no folder
+    os.link(world.project / "first", world.project / "second")
+    os.mkfifo(world.project / "pipe")
+    hidden = []
+    files = list(Scope(world.project, world.memory, Settings()).walk(world.project, hidden))
+    assert files == [world.project / ".gitignore", world.project / "src/a.py"]
+    assert hidden == [world.project / "src/.env", world.project / "src/build"]
+
+
+@pytest.mark.parametrize(("checkout", "project"), [(".", "sub"), ("sub", ".")])
+def test_the_outer_of_project_and_checkout_says_what_is_ignored(world, checkout, project):
+    write(world.project, {".gitignore": "/sub/a.log\n", "sub/a.log": ""})
+    git(world.project / checkout, "init")
+    scope = Scope(world.project / project, world.memory, Settings(), start=world.project / "sub")
+    assert scope.rule_against(world.project / "sub/a.log") == "read.ignored"
+
+
+def test_a_path_that_cannot_be_looked_at_is_named_in_short(cage):
+    assert f"'\\x00{'x' * 199}'" in cage("read", path="\0" + "x" * 200)
+
+
 def test_the_project_can_be_taken_out_of_reach(world):
     git(world.project, "init")
     write(world.project, {"README.md": "CANARY"})
     cage = Cage(world, read_project=False)
     cage("read", path=str(world.project / "README.md"))
     assert cage.rule == "read.outside"
+    write(world.memory, {"a.md": "A."})
+    assert cage("read", path="a.md") == "A."
 
 
 @pytest.mark.parametrize(("memory", "read_project", "path", "rule"), [

@@ -1,8 +1,8 @@
 import os
 import stat
-import sys
 from contextlib import nullcontext
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
@@ -110,16 +110,15 @@ def test_where_a_write_may_go(world, cage, path, rule):
     assert "None" not in str(cage.draft.run.denied)
 
 
-def test_on_windows_a_file_that_is_there_excuses_no_name(world, monkeypatch):
+def test_on_windows_a_file_that_is_there_excuses_no_name(world):
     write(world.memory, {"a~1.md": "A."})
-    with monkeypatch.context() as patch, pytest.raises(Denied, match="a~1.md"):
-        patch.setattr(sys, "platform", "win32")
+    with mock.patch("sys.platform", "win32"), pytest.raises(Denied, match="a~1"):
         memory_path(world.memory, "a~1.md")
 
 
 def test_a_name_that_the_locale_would_spell_otherwise(world, monkeypatch):
     monkeypatch.setattr(os, "fsencode", lambda name: name.encode("latin-1"))
-    with pytest.raises(Denied, match="é.md") as denial:
+    with pytest.raises(Denied, match=r"é\.md") as denial:
         memory_path(world.memory, "é.md")
     assert denial.value.verdict.rule == "files.locale"
 
