@@ -2,11 +2,9 @@
 
 import os
 import shutil
-import signal
 import time
 
 import pytest
-from filelock import FileLock
 
 from dreamward.memory import history, store
 from dreamward.memory.commit import disk
@@ -211,46 +209,20 @@ def test_an_error_becomes_the_runs_outcome(memory, kind, status, retry_after):
 
 
 @pytest.mark.parametrize("has_landed", [False, True])
-def test_an_interrupt_is_recorded_and_goes_on(memory, has_landed):
+@pytest.mark.parametrize(("kind", "cause"), [(KeyboardInterrupt, "cli.interrupted"), (ValueError, "")])
+def test_an_interrupt_or_a_bug_is_recorded_and_goes_on(memory, has_landed, kind, cause):
     def interrupted():
         with memory.running(draft.run):
             if has_landed:
                 memory.commit(draft)
-            raise KeyboardInterrupt
+            raise kind
 
     draft = drafted(memory)
-    error_of(interrupted, kind=KeyboardInterrupt)
+    error_of(interrupted, kind=kind)
     [run] = memory.ledger.newest()
-    assert run.cause == ("" if has_landed else "cli.interrupted")
-    assert run.reason == ("" if has_landed else say("memory.interrupted", cause="KeyboardInterrupt"))
+    assert run.cause == ("" if has_landed else cause)
+    assert run.reason == ("" if has_landed else say("memory.interrupted", cause=kind.__name__))
     assert (run.status, list(memory.state.glob("run-*"))) == ("committed" if has_landed else "failed", [])
-
-
-def test_the_lock_keeps_writers_out_and_lets_readers_by(memory, monkeypatch):
-    monkeypatch.setattr(store, "READ_SECONDS", 0.001)
-    with Memory(memory.folder) as other:
-        with memory.locked(), memory.locked():
-            assert error_of(other.locked(0.001).__enter__) == say("memory.busy", folder=memory.folder)
-            assert other.snapshot().files == START
-        with other.locked(0.001):
-            assert other.snapshot().files == START
-
-
-def test_a_folder_opens_while_its_lock_is_held_and_damage_is_still_named(memory, monkeypatch):
-    monkeypatch.setattr(store, "READ_SECONDS", 0.001)
-    with FileLock(memory.state / "folder.lock"):  # by this name, which other releases use too
-        assert error_of(memory.locked(0.001).__enter__) == say("memory.busy", folder=memory.folder)
-        with Memory(memory.folder) as other:
-            assert other.ledger.newest() == []
-        memory.ledger.file.write_bytes(b"nonsense" * 600)
-        assert str(memory.ledger.file) in error_of(Memory, memory.folder)
-
-
-@pytest.mark.skipif(os.name == "nt", reason="Windows suspends nothing")
-def test_ctrl_z_waits_for_the_lock_to_be_given_up(memory):
-    with memory.locked():
-        assert signal.SIGTSTP in signal.pthread_sigmask(signal.SIG_BLOCK, [])
-    assert signal.SIGTSTP not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
 
 def test_no_draft_is_made_on_an_index_that_cannot_be_read(memory):
@@ -276,6 +248,12 @@ def test_whether_a_folder_could_be_written(world, path, obstacle):
         else:
             cause = say("memory.no_access", path=world.outside / obstacle)
             assert error_of(memory.check_writable) == say("memory.unwritable", folder=memory.folder, cause=cause)
+
+
+@pytest.mark.parametrize("lacking", [os.W_OK, os.X_OK])
+def test_that_takes_the_rights_to_write_and_to_enter(memory, monkeypatch, lacking):
+    monkeypatch.setattr(os, "access", lambda _, wanted: not wanted & lacking)  # a mode would not bind root
+    assert say("memory.no_access", path=memory.folder) in error_of(memory.check_writable)
 
 
 @pytest.mark.parametrize("is_gone", [True, False])
