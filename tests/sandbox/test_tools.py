@@ -72,6 +72,10 @@ def test_a_denial_is_the_answer_and_is_recorded(cage, tool, arguments, rule, say
     assert says in answer
 
 
+def test_a_tool_without_parameters_can_be_refused(cage):
+    assert "of memory_list are" in cage.toolbox.refuse("memory_list")
+
+
 def test_what_is_recorded_is_redacted_and_bounded(cage):
     for _ in range(201):
         anyio.run(cage.toolbox.call, f"{token()} \ud800 {'x' * 2000}" if not cage.draft.run.denied else "x" * 2000, {})
@@ -140,6 +144,43 @@ def test_a_memory_that_is_over_the_limit_may_shrink(world):
     assert Cage(world)("memory_write", path="a.md", content="a " * 59_000) == "Staged: update a.md"
 
 
+def test_an_edit_is_judged_against_the_file_on_disk(world):
+    write(world.memory, {"a.md": "Start. " + "a " * 60_000})
+    cage = Cage(world)
+    assert cage("memory_edit", path="a.md", old="Start.", new="Go.") == "Staged: update a.md"
+    cage("memory_write", path="b.md", content="B.")
+    assert cage("memory_edit", path="b.md", old="B.", new="C.") == "Staged: create b.md"
+
+
+def test_an_edit_does_not_lay_a_secret_bare(world):
+    write(world.memory, {"db.md": "The db password is birch-vole-5519-xt\n"})
+    cage = Cage(world)
+    cage("memory_edit", path="db.md", old="The db password is", new="See")
+    assert cage.rule == "write.unmasks"
+
+
+def test_an_index_inherits_no_keys(world):
+    write(world.memory, {"MEMORY.md": topic("- A")})
+    cage = Cage(world)
+    cage("memory_write", path="MEMORY.md", content="---\nname: index\n---\n- B\n")
+    assert cage.draft.files["MEMORY.md"] == "---\nname: index\n---\n- B\n"
+
+
+def test_outside_a_conversation_a_write_has_no_sources(cage):
+    cage.draft.evidence = Evidence()
+    cage("memory_write", path="a.md", content="A.")
+    assert cage.draft.evidence == Evidence({"a.md": "A."}, {"a.md": []})
+
+
+@pytest.mark.parametrize(("count", "end"), [(2, "tools: create 00.md, create 01.md]"), (51, "create 49.md]")])
+def test_the_note_on_what_is_staged(world, count, end):
+    cage = Cage(world)
+    assert cage.toolbox._staged() == ""
+    for number in range(count):
+        cage("memory_write", path=f"{number:02}.md", content="A.")
+    assert (cage.toolbox._staged()[:2], cage.toolbox._staged()[-len(end) :]) == ("\n[", end)
+
+
 def test_a_write_keeps_the_old_keys_and_stays_yaml(cage):
     cage("memory_write", path="deploy.md", content="---\ndescription: when: Mondays\n---\n\nOn Mondays.\n")
     assert cage.draft.files["deploy.md"].startswith('---\ndescription: "when: Mondays"\nname: note\nmetadata:')
@@ -184,6 +225,12 @@ def test_a_search_of_the_memory_cannot_guess_at_a_secret(world, query):
     cage = Cage(world)
     assert cage("memory_search", query="db password").startswith("db.md")
     assert cage("memory_search", query=query) == "(nothing found)"
+
+
+def test_matches_on_a_secret_push_no_other_file_out(world):
+    write(world.memory, {f"{number}.md": "Password: birch-vole-5519-xt\n" for number in range(10)})
+    write(world.memory, {"yard.md": "A birch stands in the yard behind the old office building."})
+    assert Cage(world)("memory_search", query="birch vole").startswith("yard.md")
 
 
 def test_a_list_shows_no_start_of_a_secret(world):
