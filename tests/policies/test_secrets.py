@@ -12,7 +12,16 @@ from hypothesis import strategies as st
 
 from dreamward.policies.secrets import rules as secret_rules
 from dreamward.policies.secrets import scanner as secret_scanner
-from dreamward.policies.secrets.filter import MARKER, Secret, check_no_new_secret, find_secrets, redact, scanner_name
+from dreamward.policies.secrets.filter import (
+    MARKER,
+    Secret,
+    check_no_new_secret,
+    find_secrets,
+    redact,
+    redact_part,
+    scanner_name,
+    secret_lines,
+)
 from dreamward.policies.secrets.values import LOOK_ALIKES, looks_like
 from dreamward.policies.secrets.words import HERE, surroundings
 from dreamward.policies.verdict import Denied
@@ -116,6 +125,34 @@ def test_redaction_hides_the_value_and_nothing_else(text: str, redacted: str) ->
     assert redact(text) == redacted
 
 
+def encoded(text: str) -> str:
+    return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
+
+
+@pytest.mark.parametrize(("text", "redacted"), [
+    (f"{HIDDEN} a {TOKEN} b",                     f"{HIDDEN} a {HIDDEN} b"),
+    (encoded(TOKEN),                              HIDDEN),
+    (encoded(f"~~~??? {TOKEN}"),                  HIDDEN),  # with - and _
+    (encoded(f"password:\0{PASSWORD}"),           "[REDACTED:password]"),
+    ("PIN: 4821\na\nb 94821 48213 9 4821 3",      "PIN: [REDACTED:password]\na\nb 94821 48213 9 [REDACTED:password] 3"),
+    (f"pw: `{TOKEN[:14]}`\n{TOKEN}",              f"pw: `[REDACTED:password]`\n{HIDDEN}"),  # the longer names the kind
+    (f"pw: `{PASSWORD}`\na\n{PASSWORD * 2}",      "pw: `[REDACTED:password]`\na\n" + "[REDACTED:password]" * 2),
+], ids=range(7))  # fmt: skip
+def test_each_place_of_a_value_is_found(text: str, redacted: str) -> None:
+    assert redact(text) == redacted
+
+
+@pytest.mark.parametrize(("part", "redacted"), [
+    (BODY[10:30],          "[REDACTED:private-key]"),
+    (f"See {BODY} now.",   "See [REDACTED:private-key] now."),
+    (f"See {TOKEN} now.",  f"See {HIDDEN} now."),
+    ("Plain words.",       "Plain words."),
+], ids=range(4))  # fmt: skip
+def test_a_part_of_a_key_is_known_by_the_whole(part: str, redacted: str) -> None:
+    lines = secret_lines(f"Plain words.\n-----BEGIN PRIVATE KEY-----\n  {BODY}\n \n-----END PRIVATE KEY-----")
+    assert redact_part(part, lines) == redacted
+
+
 @needs_scanner
 @pytest.mark.parametrize("file", [*sorted(GENERATOR.TEMPLATES.glob("*.toml")), RULES_FILE], ids=lambda file: file.name)
 def test_no_template_looks_like_a_live_key(file: Path) -> None:
@@ -180,10 +217,11 @@ def test_a_refusal_names_the_line_and_never_the_value(language: str, line: str) 
     use_language(language)
     try:
         with pytest.raises(Denied, match=line) as denial:
-            check_no_new_secret("", f"a\npassword: {PASSWORD}")
+            check_no_new_secret("", f"\npassword: {PASSWORD}\nb")
     finally:
         use_language("auto")
     assert PASSWORD not in repr(denial.value.verdict)
+    assert "password" in str(denial.value)
 
 
 FRAGMENTS = [
