@@ -20,6 +20,7 @@ def world(tmp_path_factory):
     write(world.project, {f"names/{name}": "" for name in ("a", "b", "*", ".h", ":c", "d/a")})
     write(world.project, {"lib/.gitignore": "cache/\n", "lib/a.py": "", "lib/cache/deep/only-here.txt": ""})
     write(world.project, {"logs/.gitignore": "*.log\n", "logs/a.md": "", "logs/b.log": ""})
+    write(world.project, {"odd/a[": "", "odd/-/a": ""})
     return world
 
 
@@ -54,6 +55,7 @@ def spelt(stage, project):
     ("printf -- -%s -v",                 "printf printf_format(-%s) text(-v)"),
     ("find -P src -mtime -2",            "find -mtime -2 text(-P) name(src>src)"),
     ("find ! -empty",                    "find ! -empty"),
+    ("find \\( -empty \\)",              "find ( -empty )"),
     ("find , \\)",                       "find , )"),
     ("find \\) ,",                       "find ) ,"),
     ("sed --help",                       "sed --help"),
@@ -80,6 +82,7 @@ def test_each_word_gets_its_role(world, policy, command, stage):
 @pytest.mark.parametrize(("text", "words"), [
     ("?",                   ["*", "a", "b", "d"]),
     ("[ab] [",              ["a", "b", "["]),
+    ("../odd/[a][ a#b=~",   ["../odd/a[", "a#b=~"]),
     ("'*'* \\** '?'",       ["*", "*", "?"]),
     ("*h .* \\.?",          ["*h", ".h", ".h"]),
     ("*'/'a no/*",          ["d/a", "no/*"]),
@@ -99,6 +102,7 @@ def test_quotes_and_wildcards(world, policy, text, words):
     ("ls 2>&1 | wc 2>/dev/null || pwd",  [(";", ".", "merge", "drop"), ("||", ".", "show")]),
     ("cd src && ls\npwd",                [(";", ".", "show"), ("&&", "src", "show"), (";", "src", "show")]),
     ("cd src || cd ..; ls",              [(";", ".", "show"), ("||", "src", "show"), (";", "src", "show")]),
+    ("ls X\npwd",                        [(";", ".", "show"), (";", ".", "show")]),
     ("ls | \n wc",                       [(";", ".", "show", "show")]),
 ])  # fmt: skip
 def test_each_step_has_its_joint_folder_and_errors(world, policy, command, steps):
@@ -141,6 +145,16 @@ def test_which_folders_a_search_is_given(policy, command, folders):
     ("ls > x",                            "shell.redirection",  "redirection >x is"),
     ("cat << a",                          "shell.redirection",  "redirection << is"),
     ("echo a{b,c}",                       "shell.braces",       "a{b,c} uses"),
+    ("echo {a},b}",                       "shell.braces",       "{a},b} uses"),
+    ("echo {a,{b}}",                      "shell.braces",       "{a,{b}} uses"),
+    ("echo \x1b",                         "shell.control",      "U+001B"),
+    ("echo " + "x" * 4091,                "shell.reads",        "only reads"),
+    ("echo " + "x" * 4092,                "shell.too_long",     "4096"),
+    ("ls '-\n'",                          "shell.flag",         "is not allowed"),
+    ("cd",                                "shell.value",        "'cd'"),
+    ("cd ''",                             "shell.cd_missing",   "is"),
+    ("cd odd; cd -",                      "shell.cd_missing",   "- is"),  # to bash, the folder before
+    ("rm {memory}/link.md/a.md",          "write.link",         "link.md is"),
     ("awk",                               "shell.program",      "cd, rm."),
     ("git push",                          "shell.program",      "one of: git log, git show,"),
     ("tac -x",                            "shell.flag",         "-x is not allowed. Allowed short flags: -b -r -s."),
@@ -178,7 +192,7 @@ def test_which_folders_a_search_is_given(policy, command, folders):
     ("rg --type-add 'a:{.env,b:c}' x",    "read.credential",    ".env"),
     ("rg --glob-case-insensitive -g .ENV x", "read.credential", ".env"),
     ("rg -g .ENV -g '*.txt' x",           "shell.reads",        "only reads"),
-])  # fmt: skip
+], ids=lambda value: value[:40])  # fmt: skip
 def test_a_denial_names_its_rule_and_what_broke_it(world, policy, command, rule, says):
     verdict = policy.judge(world.filled_in(command))
     assert verdict.rule == rule
@@ -187,6 +201,10 @@ def test_a_denial_names_its_rule_and_what_broke_it(world, policy, command, rule,
 
 def test_with_all_of_git_denied_the_other_programs_are_offered(policy):
     assert "one of: ls, cat," in CommandPolicy(policy.scope, False, ["git"]).judge("git log").reason
+
+
+def test_with_every_program_denied_none_is_offered(policy):
+    assert "one of: -." in CommandPolicy(policy.scope, False, list(RULES)).judge("ls").reason
 
 
 def test_only_a_helper_that_may_delete_has_rm():
