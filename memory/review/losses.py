@@ -32,16 +32,19 @@ class Losses:
     before: Mapping[str, str]
     dropped: list[str] = field(default_factory=list)
     moved: list[list[str]] = field(default_factory=list)
-    sources: dict[str, str] = field(default_factory=dict)
-    """The file of each statement that is dropped."""
+    sources: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """For each statement that is dropped, the file that it stood in and the one that it is about."""
 
     def redacted(self) -> list[str]:
-        secrets = {path: secret_lines(self.before.get(path, "")) for path in set(self.sources.values())}
-        return [redact_part(text, secrets[self.sources[text]]) for text in self.dropped]
+        """Either file may be the only one to show that a word of the statement is a secret."""
+        paths = {path for pair in self.sources.values() for path in pair}
+        secrets = {path: secret_lines(self.before.get(path, "")) for path in paths}
+        known = {text: secrets[path] | secrets[about] for text, (path, about) in self.sources.items()}
+        return [redact_part(text, known[text]) for text in self.dropped]
 
-    def drop(self, path: str, statements: list[str]) -> None:
+    def drop(self, path: str, about: str, statements: list[str]) -> None:
         self.dropped += statements
-        self.sources |= dict.fromkeys(statements, path)
+        self.sources |= dict.fromkeys(statements, (path, about))
 
     def total(self, most: int | None = None) -> int:
         """The statements that the folder held, counted no further than `most`. An index, which is long, comes last."""
@@ -52,27 +55,28 @@ class Losses:
 def find_losses(before: Mapping[str, str], after: Mapping[str, str], changes: Sequence[Change]) -> Losses:
     losses = Losses(before)
     leaving = {change.path: _leaving(change) for change in changes if change.before}
-    labels = [(path, fact) for change in changes for path, fact in _leaving_labels(change, before, changes)]
+    labels = [(c.path, about, fact) for c in changes for about, fact in _leaving_labels(c, before, changes)]
     if not labels and not any(leaving.values()):
         return losses
     gone = [statement for statements in leaving.values() for statement in statements]
-    sought = {*gone, *(part for statement in gone for part in _parts(statement)), *(fact for _, fact in labels)}
+    sought = {*gone, *(part for statement in gone for part in _parts(statement)), *(fact for _, _, fact in labels)}
     heirs = _Heirs(*bearing_on(sought, before, after), gone)
     bereft = set()
     for path, statements in leaving.items():
         for statement in statements:
             heir = heirs.of(statement)
             if heir is None:
-                losses.drop(path, [part for part in _parts(statement) if part == statement or not heirs.of(part)])
+                lost = [part for part in _parts(statement) if part == statement or not heirs.of(part)]
+                losses.drop(path, path, lost)
                 bereft.add(path)
             elif heir != path and [path, heir] not in losses.moved:
                 losses.moved.append([path, heir])
     # A label may only have summed up the statements that went, so one of a file's comes free with them.
-    for path, fact in labels:
+    for path, about, fact in labels:
         if not heirs.of(fact):
-            if path not in bereft:
-                losses.drop(path, _parts(fact))
-            bereft.discard(path)
+            if about not in bereft:
+                losses.drop(path, about, _parts(fact))
+            bereft.discard(about)
     return losses
 
 

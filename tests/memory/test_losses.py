@@ -3,6 +3,7 @@ import pytest
 from dreamward.memory.review.holds import drop_limit
 from dreamward.memory.review.losses import Losses, find_losses
 from dreamward.memory.run import Change
+from support.world import token
 
 OTHERS = {"z.md": "Deploys go out on Tuesdays. The staging database is reset each night. Tests run with pytest."}
 
@@ -118,6 +119,8 @@ def losses_between(before, after):
 
 
 ANA, HOOK = "Ana owns billing.", "- [A](a.md) — Ana approves refunds above 500 euros\n"
+LONG_HOOK = "- [A](a.md) — Ana approves 500 euros. Omar signs 900 dollars. Ines keeps 30 days. Marta owns 12 hosts.\n"
+SCATTERED = {"a.md": "Ana approves. Refunds are rare. Stay above 500 euros."}
 HEADINGS = "# Ana approves refunds above 500 euros\nSee the wiki.\n# Omar signs contracts over 900 dollars\nAsk legal."
 
 
@@ -128,6 +131,10 @@ HEADINGS = "# Ana approves refunds above 500 euros\nSee the wiki.\n# Omar signs 
     ({"SCRATCHPAD.md": "# Ana owns billing"}, {},                  [],    []),
     ({"MEMORY.md": HOOK},           {"MEMORY-part-1.md": HOOK},    [],    []),
     ({"MEMORY.md": HOOK},           {},                            ["Ana approves refunds above 500 euros"], []),
+    ({"MEMORY.md": LONG_HOOK},      {"MEMORY-part-1.md": LONG_HOOK}, [],  []),
+    (SCATTERED | {"MEMORY.md": HOOK}, SCATTERED,                   [],    []),  # the hook only sums up its file
+    ({"a.md": ANA},                 {"b.md": f"---\ndescription: {ANA}\n---\nUp."}, [], [["a.md", "b.md"]]),
+    ({"a.md": "It is so."},         {"b.md": "It is so."},         [],    [["a.md", "b.md"]]),  # no word to go by
     # one heading comes free with its file's statements, and no more
     ({"a.md": HEADINGS},            {}, ["See the wiki.", "Ask legal.", "Omar signs contracts over 900 dollars"], []),
     ({"a.md": "Ana owns billing, Omar owns search and Ines owns deploys."},
@@ -144,6 +151,34 @@ HEADINGS = "# Ana approves refunds above 500 euros\nSee the wiki.\n# Omar signs 
 def test_where_a_statement_ends_up(before, after, dropped, moved):
     losses = losses_between(before, after)
     assert (losses.redacted(), losses.moved) == (dropped, moved)
+
+
+def test_in_a_large_folder_an_heir_is_still_found():
+    others = {f"{n}.md": f"Service {n} is up." for n in range(201)} | {"z.md": ANA}
+    assert losses_between(others | {"a.md": ANA}, others).moved == [["a.md", "z.md"]]
+
+
+def test_no_line_of_a_dropped_key_is_shown():
+    line = token(5)[4:] + token(6)[4:32]
+    key = f"-----BEGIN PRIVATE KEY-----\n{line}\n-----END PRIVATE KEY-----"
+    losses = losses_between({"a.md": key}, {})
+    assert (line in losses.dropped, set(losses.redacted())) == (True, {"[REDACTED:private-key]"})
+
+
+@pytest.mark.parametrize("named_in", ["MEMORY.md", "a.md"])
+def test_a_dropped_hook_hides_a_password_that_its_index_or_its_file_names(named_in):
+    password = token()[4:20]
+    after = {"MEMORY.md": "", "a.md": "Up."} | {named_in: f"password={password}\n"}
+    before = after | {
+        "MEMORY.md": after["MEMORY.md"] + f"- [A](a.md) — Ana keeps {password} on port 5433 for 30 days\n"
+    }
+    assert losses_between(before, after).redacted() == ["Ana keeps [REDACTED:password] on port 5433 for 30 days"]
+
+
+@pytest.mark.parametrize(("parts", "words", "dropped"), [(8, 41, 8), (8, 40, 1), (7, 41, 1)])
+def test_a_run_on_sentence_counts_part_by_part(parts, words, dropped):
+    sentence = "very " * (words - parts) + ", ".join(f"host{n}" for n in range(parts))
+    assert len(losses_between({"a.md": sentence}, {}).dropped) == dropped
 
 
 @pytest.mark.parametrize(
