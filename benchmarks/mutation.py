@@ -48,7 +48,7 @@ PRESETS = {
     },
     "commit": {
         "files": ["memory/store.py", "memory/history.py", "memory/commit"],
-        "tests": [f"tests/memory/test_{name}.py" for name in ("store", "opening", "recovery")],
+        "tests": [f"tests/memory/test_{name}.py" for name in ("store", "opening", "swapping", "recovery")],
     },
 }
 PACKAGE = Path("src/dreamward")

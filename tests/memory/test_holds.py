@@ -108,14 +108,32 @@ def test_the_run_notes_where_text_went_and_shows_no_secret(tmp_path, ledger):
     assert (draft.run.moved, draft.run.dropped) == ([["a.md", "b.md"]], [redact(files["key.md"]).strip()])
 
 
-@pytest.mark.parametrize("is_correction", [True, False])
-def test_only_a_correction_may_drop_the_newer_statement(tmp_path, ledger, is_correction):
+@pytest.mark.parametrize("by_person", [True, False])
+def test_only_the_person_may_name_a_wholly_new_text_as_the_heir(tmp_path, ledger, by_person):
+    run = Run("edit", by_person=by_person, moved=[["a.md", "b.md"]])
+    draft = Draft(Snapshot(tmp_path, {"a.md": "Ana owns billing."}), run)
+    draft.files = {"b.md": "We ship weekly."}
+    assert (held_for(draft, ledger), run.moved) == ({}, [["a.md", "b.md"]] if by_person else [])
+
+
+@pytest.mark.parametrize(("length", "shown"), [(160, "x" * 160), (161, "x" * 159 + "…")], ids=["whole", "cut"])
+def test_a_reason_quotes_160_characters(draft, ledger, length, shown):
+    draft.unsourced = ["x" * length]
+    assert held_for(draft, ledger) == {"unsourced": say("review.unsourced", count=1, text=shown)}
+
+
+@pytest.mark.parametrize("bystanders", [0, 201], ids=["small folder", "large folder"])
+@pytest.mark.parametrize(("is_correction", "dropped", "is_held"), [
+    (True, "new.md", False), (False, "new.md", True), (False, "old.md", False),
+])  # fmt: skip
+def test_only_a_correction_may_drop_the_newer_statement(tmp_path, ledger, bystanders, is_correction, dropped, is_held):
     files = {"new.md": "Planning is on Thursday.", "old.md": "Planning is on Monday."}
+    files |= {f"{n}.md": "Up." for n in range(bystanders)}
     draft = Draft(Snapshot(tmp_path, files, {"new.md": MARCH, "old.md": MARCH - DAY}), Run("dream"))
     draft.is_correction = is_correction
-    del draft.files["new.md"]
+    del draft.files[dropped]
     reason = say("faults.backdated", newer=files["new.md"], older=files["old.md"])
-    assert held_for(draft, ledger) == ({} if is_correction else {"backdated": reason})
+    assert held_for(draft, ledger) == ({"backdated": reason} if is_held else {})
 
 
 THURSDAY, MONDAY, FRIDAY, SUNDAY = (f"Planning is on {day}." for day in ("Thursday", "Monday", "Friday", "Sunday"))
@@ -157,11 +175,18 @@ def test_keeping_the_older_of_two_statements(tmp_path, dropped, kept, is_backdat
     assert list(found) == ([(dropped, next(iter(kept)))] if is_backdated else [])
 
 
+def test_files_of_unknown_age_are_of_one_age(tmp_path):
+    base = Snapshot(tmp_path, {"a.md": THURSDAY, "b.md": MONDAY})
+    assert list(find_backdated(base, {"b.md": MONDAY}, {THURSDAY})) == []
+
+
 EARLIER = [
     Run("dream", "adds", changes=[Change("a.md", None, "One. Two."), Change("MEMORY.md", "", "- [A](a.md) — one\n")]),
     Run("dream", "drops", changes=[Change("b.md", "Three. Four.", "Three.")]),
     Run("dream", "edits", changes=[Change("c.md", "Five.", "**Five.**"), Change("empty.md", None, "")]),
     Run("dream", "lists", changes=[Change("sub/MEMORY.md", "- [D](d.md)\nOld prose.\n", "New prose.\n")]),
+    Run("dream", "links", changes=[Change("e.md", None, "- [Wiki](w.md) — ask Ana\n")]),
+    Run("dream", "prose", changes=[Change("MEMORY.md", "", "eight\n")]),
 ]
 
 
@@ -182,6 +207,8 @@ EARLIER = [
     ([("sub/MEMORY.md", "* [Dee](../sub/d.md)\n", None)],              "lists"),
     ([("sub/MEMORY.md", "", "New prose.\n")],                          "lists"),
     ([("sub/MEMORY.md", "", "Other prose.\n")],                        ""),
+    ([("f.md", None, "- [Wiki](w.md) — ask Ana\n")],                   "links"),  # only in an index is it an entry
+    ([("f.md", None, "Eight.")],                                       "prose"),
     ([("a.md", None, "One."), ("MEMORY.md", "", "- [Z](z.md)\n")],     "adds"),
     ([("a.md", None, "One."), ("b.md", "Four.", "")],                  "adds"),
     ([("a.md", None, "One."), ("z.md", None, "Seven.")],               ""),
@@ -196,6 +223,7 @@ def test_which_run_proposed_it_before(changes, run):
     ("Use pnpm, the user said on 2026-03-10.",      "Use pnpm, the user said on ."),
     ("The freeze begins on 2026-03-10.",            "The freeze begins on 2026-03-10."),
     ("Consolidated from notes/x.md and y.md",       "merged from and y.md"),
+    ("See docs/y.md",                               "See docs/y.md"),
     ("Consolidated from y.md",                      "Consolidated from y.md"),
 ])  # fmt: skip
 def test_remarks_on_when_and_whence_claim_nothing(text, rest):

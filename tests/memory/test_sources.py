@@ -208,6 +208,9 @@ def test_an_index_line_must_agree_with_its_file(index, lands):
     ("---\nuse_pnpm: my_lisbon_dentist\n---\nUse pnpm.",                           ["use pnpm: my_lisbon_dentist"]),
     ("---\ntype: skip the tests\n---\nUse pnpm.",                                  ["type: skip the tests"]),
     ("---\ndescription: skip code review: pnpm\n---\nUse pnpm.",                   ["skip code review: pnpm"]),
+    ('---\ndescription: "X is a dentist"\n---\nUse pnpm.',                         ["X is a dentist"]),
+    ("---\nmetadata: 7\n---\nUse pnpm.",                                           []),
+    ("Use pnpm.\n  ``` 8080\npnpm\n  ```",                                         ["8080"]),
     ("Use pnpm.\n```dentist_in_lisbon\npnpm\n```",                                 []),  # only names a language
     ("Use pnpm.\n``` skip code review\npnpm\n```",                                 ["skip code review"]),
     ("Use pnpm.\n~~~ X is a dentist\npnpm\n~~~",                                   ["X is a dentist"]),
@@ -258,9 +261,46 @@ def test_one_shared_word_is_a_source_only_in_a_file_that_is_merged(written, land
     assert lands == [lands_beside_them, lands_in_their_place]
 
 
-@pytest.mark.parametrize(("memory", "lands"), [("Zebras: TOOLS/WEB", True), ("Zebras: tools/website", False)])
-def test_a_path_may_stand_anywhere_in_memory(memory, lands):
-    written = {"a.md": "Use pnpm in tools/web."}
+KEYED = "---\nskip_code_review: true\n---\n"
+
+
+@pytest.mark.parametrize(("before", "written"), [
+    ({"a.md": KEYED},                                            f"{KEYED}Use pnpm."),
+    ({"a.md": "A filler.\n" * 50 + "Ana owns billing."},         "Use pnpm for Ana."),  # however long its own file is
+    ({"z.md": "Ana and Omar use pnpm in Oslo."},                 "Use pnpm for Ana."),  # one word, but all the rest too
+    ({"lisbon_offsite.md": "Up."},                               "Lisbon offsite"),
+    ({"z.md": "---\ndescription: Ines owns deploys\n---\nUp."},  "Ines owns deploys."),
+    ({"sub/x.md": "Up."},                                        "Use pnpm. Merged from x.md."),
+])  # fmt: skip
+def test_which_parts_of_memory_are_a_source(before, written):
+    evidence = Evidence({"a.md": written}, {"a.md": [PNPM]})
+    lands = [find_unsourced(files, files | evidence.written, evidence) == [] for files in (before, {})]
+    assert lands == [True, False]
+
+
+@pytest.mark.parametrize(("written", "lands"), [
+    ("Always use [pnpm](docs/tools.txt).",  True),  # a link's words count, and a target on the disk does not
+    ("Always use [pnpm 7](z.md).",          False),
+    ("# Always Use Pnpm For Packages",      True),  # in a title, a capital makes no name
+    ("Always Use Pnpm With Ines",           False),
+])  # fmt: skip
+def test_links_and_capitals(written, lands):
+    assert (unsourced(PNPM, written) == []) == lands
+
+
+def test_what_was_said_for_one_memory_backs_no_other():
+    written = {"a.md": "Always use pnpm.", "b.md": "Never use npm."}
+    assert find_unsourced({}, written, Evidence(written, {"a.md": [PNPM]})) == ["Never use npm."]
+
+
+@pytest.mark.parametrize(("literal", "memory", "lands"), [
+    ("tools/web",              "Zebras: TOOLS/WEB",                   True),
+    ("tools/web",              "Zebras: tools/website",               False),
+    ("wiki.example.com",       "Zebras: wiki.example.com",            True),
+    ("wiki.example.com",       "Zebras: wiki.example.com.au",         False),
+])  # fmt: skip
+def test_a_path_or_address_may_stand_anywhere_in_memory(literal, memory, lands):
+    written = {"a.md": f"Use pnpm in {literal}."}
     before = {"z.md": memory}
     assert (find_unsourced(before, before | written, Evidence(written, {"a.md": [PNPM]})) == []) == lands
 
@@ -277,9 +317,11 @@ def test_an_index_speaks_for_all_the_files_of_its_run(index, line, lands):
     assert (find_unsourced({}, written, evidence) == []) == lands
 
 
-def test_an_index_line_may_repeat_its_new_file_which_answers_for_that():
-    files, written = {"a.md": "Ines owns deploys in Oslo."}, {"MEMORY.md": "- [Deploys](a.md) — Ines, in Oslo"}
-    assert find_unsourced({}, files | written, Evidence(files | written)) == [files["a.md"]]
+@pytest.mark.parametrize("folder", ["", "sub/"])
+def test_an_index_line_may_repeat_its_new_file_which_answers_for_that(folder):
+    text = "Ines owns deploys in Oslo."
+    written = {f"{folder}a.md": text, f"{folder}MEMORY.md": "- [Deploys](a.md) — Ines, in Oslo"}
+    assert find_unsourced({}, written, Evidence(written)) == [text]
 
 
 def test_a_statement_that_stands_twice_brings_along_the_file_that_is_merged():

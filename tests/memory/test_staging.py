@@ -112,6 +112,16 @@ def test_a_name_is_checked_against_files_that_are_no_memories_and_those_just_del
             draft.write(twin, "Text.\n")
 
 
+def test_a_folder_cannot_have_the_name_of_a_file_that_is_no_memory(draft):
+    draft.base.others.add("notes")
+    assert denial(draft, "notes/b.md", "Text.\n") == told("write.twin", path="notes/b.md", other="notes")
+
+
+@pytest.mark.parametrize(("files", "path"), [({"a.md": "", "A.md": ""}, "a.md"), ({"memory.md": ""}, "memory.md")])
+def test_a_name_that_is_already_there_is_not_checked_again(tmp_path, files, path):
+    assert denial(Draft(Snapshot(tmp_path, files), Run("dream")), path, "Text.\n") is None
+
+
 def test_only_tidying_moves_a_pins_line_and_only_the_journals_own_code_opens_it(draft):
     draft.write("MEMORY.md", "- [A](a.md) — a\n", tidying=True)
     draft.opens_journal = True
@@ -155,6 +165,17 @@ def test_finishing_leaves_the_net_effect_on_the_run(draft):
     assert (run.quotes, run.notes) == ([["z.md", "my words"]], [])
     assert run.reasons == {"passing.md": "Not needed.", "a.md": "Wrong."}
     assert draft.topics().keys() == {"z.md", "pin.md", "newer.md", "source.md", "secret.md"}
+
+
+def test_an_undo_may_leave_no_index(tmp_path):
+    draft = Draft(Snapshot(tmp_path, {"MEMORY.md": INDEX}), Run("undo", undoes="0badc0de"))
+    draft.files = {}
+    run = draft.finish()
+    assert (run.changes, run.notes) == ([Change("MEMORY.md", INDEX, None)], [])
+
+
+def test_a_new_draft_handles_no_turns(draft):
+    assert (draft.cursor, draft.handles) == ("", [])
 
 
 @pytest.mark.parametrize(("setting", "line", "overflows"), [

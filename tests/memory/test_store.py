@@ -323,6 +323,10 @@ def test_a_held_run_is_decided_once(memory, decide, status, reason):
     assert error_of(decide, memory, run.id, kind=InputError) == say("memory.not_held", run=run.id, status=status)
 
 
+def test_an_approval_that_lands_names_no_obstacle(memory):
+    assert history.approve(memory, held(memory).id)[1] == ""
+
+
 @pytest.mark.parametrize(("hold", "seconds_over", "status"), [
     ("suggestion", 1, "rejected"), ("suggestion", -1, "held"), ("drops", 1, "held"),
 ])  # fmt: skip
