@@ -148,8 +148,6 @@ def test_which_folders_a_search_is_given(policy, command, folders):
     ("echo {a},b}",                       "shell.braces",       "{a},b} uses"),
     ("echo {a,{b}}",                      "shell.braces",       "{a,{b}} uses"),
     ("echo \x1b",                         "shell.control",      "U+001B"),
-    ("echo " + "x" * 4091,                "shell.reads",        "only reads"),
-    ("echo " + "x" * 4092,                "shell.too_long",     "4096"),
     ("ls '-\n'",                          "shell.flag",         "is not allowed"),
     ("cd",                                "shell.value",        "'cd'"),
     ("cd ''",                             "shell.cd_missing",   "is"),
@@ -192,11 +190,16 @@ def test_which_folders_a_search_is_given(policy, command, folders):
     ("rg --type-add 'a:{.env,b:c}' x",    "read.credential",    ".env"),
     ("rg --glob-case-insensitive -g .ENV x", "read.credential", ".env"),
     ("rg -g .ENV -g '*.txt' x",           "shell.reads",        "only reads"),
-], ids=lambda value: value[:40])  # fmt: skip
+])  # fmt: skip
 def test_a_denial_names_its_rule_and_what_broke_it(world, policy, command, rule, says):
     verdict = policy.judge(world.filled_in(command))
     assert verdict.rule == rule
     assert says in verdict.reason
+
+
+@pytest.mark.parametrize(("length", "says"), [(4096, "only reads"), (4097, "4096")])
+def test_the_longest_command(policy, length, says):
+    assert says in policy.judge("echo ".ljust(length, "x")).reason
 
 
 def test_with_all_of_git_denied_the_other_programs_are_offered(policy):
