@@ -22,7 +22,7 @@ from dreamward.policies.secrets.filter import (
     scanner_name,
     secret_lines,
 )
-from dreamward.policies.secrets.values import LOOK_ALIKES, looks_like
+from dreamward.policies.secrets.values import LOOK_ALIKES, looks_like, qualifies
 from dreamward.policies.secrets.words import HERE, surroundings
 from dreamward.policies.verdict import Denied
 from dreamward.settings.messages import use_language
@@ -74,10 +74,64 @@ def test_each_cue_holds_for_its_examples(cue: secret_rules.Cue) -> None:
     ("t\n| A | B |\n|-|-|\n| a | `WORD` |",      "| a | `\tB: @` |"),
     ("A,B\na,WORD",                              "a,\tB: @"),
     ("A, B\na, WORD",                            "A, B\na, @"),
-], ids=range(7))  # fmt: skip
+    ("a\n  ```\nWORD",                           "a\n@"),
+    ("a\n" + "b" * 59 + "WORD",                  "a\n" + "b" * 59 + "@"),
+    ("a\n" + "b" * 60 + "WORD",                  "b" * 60 + "@"),  # a long line speaks for itself
+    ("a" + "\n" * 21 + "WORD",                   "@"),
+    ("Keys\n- key: none\n- WORD",                "Keys\n- key: none\n- @"),
+    ("a,WORD",                                   "a,@"),
+    ("A,B\na,XWORD",                             "A,B\na,X@"),
+    ("A,**X**\r\na,WORD",                        "a,\tX: @"),
+    ("A," + "B" * 41 + "\na,WORD",               "a,\t" + "B" * 40 + ": @"),
+], ids=range(16))  # fmt: skip
 def test_a_word_is_seen_with_what_introduces_it(text: str, around: str) -> None:
     start = text.index("WORD")
     assert surroundings(text, start, start + 4) == around.replace("@", HERE)
+
+
+@pytest.mark.parametrize(("text", "needs", "values"), [
+    ("token:k9z4q7\\",                   "token",     ["k9z4q7"]),
+    ("token:k9z4qX).",                   "token",     ["k9z4qX"]),
+    ("token:k9(z4q7)",                   "token",     ["k9(z4q7)"]),
+    ("token:**'k9z4q7'**",               "token",     ["k9z4q7"]),
+    ("token token:k9z4q7",               "token",     ["k9z4q7"]),
+    ("token:k9z4token:m7q2",             "token",     ["k9z4token:m7q2"]),  # a sure rule reads no value twice
+    ("token:k9z4token:m7q2",             "prefixed",  ["k9z4token:m7q2", "m7q2"]),
+    ("a " * 99 + "token:k9z4token:m7q2", "prefixed",  ["k9z4token:m7q2", "m7q2"]),
+    ("a " * 99 + "token:k9z4q7@b",       "token",     ["k9z4q7"]),
+    ("token:" + "k9" * 95 + "token:m7q2", "prefixed", ["k9" * 95 + "token:m7q2"]),  # nor any rule a long one
+    ("a token:" + "k9" * 150 + " b",     "token",     ["k9" * 150]),
+], ids=range(11))  # fmt: skip
+def test_how_far_a_rule_reads(text: str, needs: str, values: list[str]) -> None:
+    pattern = r"token: (?P<value> [^\s@]{4,200} )"
+    rule = secret_rules.Rule(kind="a", starts=["token"], pattern=pattern, finds=(), needs=needs)
+    assert [value for _, value in secret_rules.after_keywords(text, [rule])] == values
+
+
+@pytest.mark.parametrize(("needs", "enough", "not_enough"), [
+    ("mixed",     "tiger!",        "tige!"),
+    ("mixed",     "X*falcon",      "*falcon*"),
+    ("mixed",     "CgTMtxDuIZ",    "DKVPDzaC"),  # letters alone look random only from ten on
+    ("mixed",     "RVv4vu",        "RVv 4vu"),
+    ("simple",    "019FSE79",      "0XnDKM"),
+    ("simple",    "K9ZQ" * 8,      "K9ZQ" * 8 + "K"),
+    ("simple",    "falcon42",      "!#Xzk-"),
+    ("simple",    "owlto2024",     "2024owlto"),
+    ("strong",    "!42get",        "!2024_"),
+    ("strong",    "-Fox7id_",      "019FSE79"),
+    ("strong",    "LampFoxy2024",  "2024LampFox"),
+    ("strong",    "Tiger42!",      "Tiger 42!"),
+    ("strong",    "5y1X7z",        "5y1X"),
+    ("striking",  "k9Zq" * 10,     "k9Zq" * 10 + "k"),
+    ("striking",  "Summer2024!",   "!42get"),
+    ("striking",  "0g9F8i2k",      "0g9f8i"),
+    ("random",    "k9Zq" * 4,      "k9zq" * 4),
+    ("prefixed",  "42blue7",       "3rjam"),
+    ("prefixed",  "!Red",          "-_##"),
+    ("prefixed",  "!42get",        "2024owlto"),
+], ids=range(20))  # fmt: skip
+def test_where_each_need_draws_its_line(needs: str, enough: str, not_enough: str) -> None:
+    assert (qualifies(enough, needs), qualifies(not_enough, needs)) == (True, False)
 
 
 def test_a_plain_sentence_does_not_reach_the_scanner(monkeypatch: pytest.MonkeyPatch) -> None:
@@ -133,11 +187,12 @@ def encoded(text: str) -> str:
     (f"{HIDDEN} a {TOKEN} b",                     f"{HIDDEN} a {HIDDEN} b"),
     (encoded(TOKEN),                              HIDDEN),
     (encoded(f"~~~??? {TOKEN}"),                  HIDDEN),  # with - and _
-    (encoded(f"password:\0{PASSWORD}"),           "[REDACTED:password]"),
+    (encoded(f"the\0password\0is\0{PASSWORD}"),    "[REDACTED:password]"),
+    (encoded(f"a\0{TOKEN}"),                      HIDDEN),
     ("PIN: 4821\na\nb 94821 48213 9 4821 3",      "PIN: [REDACTED:password]\na\nb 94821 48213 9 [REDACTED:password] 3"),
     (f"pw: `{TOKEN[:14]}`\n{TOKEN}",              f"pw: `[REDACTED:password]`\n{HIDDEN}"),  # the longer names the kind
     (f"pw: `{PASSWORD}`\na\n{PASSWORD * 2}",      "pw: `[REDACTED:password]`\na\n" + "[REDACTED:password]" * 2),
-], ids=range(7))  # fmt: skip
+], ids=range(8))  # fmt: skip
 def test_each_place_of_a_value_is_found(text: str, redacted: str) -> None:
     assert redact(text) == redacted
 
