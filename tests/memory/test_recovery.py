@@ -126,6 +126,7 @@ def test_without_the_ledger_the_note_decides(world, loss, note):
     (1, None),
 ])  # fmt: skip
 def test_a_note_that_is_not_ours_stands_for_nothing(tmp_path, place_in_note, value):
+    tmp_path.chmod(0o755)
     intent = Intent(tmp_path, "us")
     intent.begin(Run("dream", "0badc0de", changes=[Change("笔记.md", None, OURS)]))
     file = tmp_path / ".dreamward-us.begun"
@@ -149,6 +150,12 @@ def test_a_folder_whose_name_is_no_text_gets_its_note(tmp_path):
     intent = Intent(tmp_path / os.fsdecode(b"\xff"), "us")
     intent.begin(Run("dream", changes=CHANGES))
     assert intent.left().changes == CHANGES
+
+
+def test_a_note_that_has_landed_is_not_replaced(tmp_path):
+    write(tmp_path, notes := {".dreamward-us.begun": "second", ".dreamward-us.landed": "first"})
+    Intent(tmp_path, "us").land()
+    assert texts(tmp_path) == notes
 
 
 def test_only_a_new_history_adopts_a_note(world):

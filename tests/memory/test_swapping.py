@@ -1,10 +1,12 @@
 """Swapping files in and back out on the disk, beside editors that take no lock."""
 
+import ctypes
 import errno
 import os
 import re
 import stat
 import sys
+import time
 from unittest.mock import Mock
 
 import pytest
@@ -212,6 +214,7 @@ def test_the_operations_of_a_place(tmp_path, monkeypatch, has_hard_links):
             with pytest.raises(FileExistsError) as caught:
                 taken()
             assert (caught.value.errno, os.path.basename(caught.value.filename)) == (errno.EEXIST, "a")
+            assert caught.value.strerror
         with pytest.raises(FileNotFoundError):
             here.move("missing", "c")
         here.exchange("b", "a")
@@ -227,7 +230,7 @@ def test_the_operations_of_a_place(tmp_path, monkeypatch, has_hard_links):
 
 
 @pytest.mark.usefixtures("system")
-@pytest.mark.parametrize(("folder_mode", "file_mode"), [(None, 0o600), (0o750, 0o640)])
+@pytest.mark.parametrize(("folder_mode", "file_mode"), [(None, 0o600), (0o750, 0o640), (0o755, 0o644)])
 def test_a_new_file_is_as_private_as_its_folder(tmp_path, request, folder_mode, file_mode):
     earlier = os.umask(0o022)
     request.addfinalizer(lambda: os.umask(earlier))
@@ -236,6 +239,55 @@ def test_a_new_file_is_as_private_as_its_folder(tmp_path, request, folder_mode, 
     disk.apply(tmp_path / "memory", "run", [Change("a.md", None, OURS), CREATE])
     modes = [stat.S_IMODE((tmp_path / "memory" / path).stat().st_mode) for path in (".", "a.md", "sub")]
     assert modes == [folder_mode or 0o700, file_mode, 0o755]
+
+
+def test_a_file_is_private_until_it_gets_its_own_mode(tmp_path, monkeypatch):
+    tmp_path.chmod(0o755)
+    monkeypatch.setattr(os, "supports_fd", set())
+    with place_of(tmp_path) as here:
+        here.create("a", b"text", 0o640)
+        assert stat.S_IMODE(here.status("a").st_mode) == 0o600
+
+
+@pytest.mark.usefixtures("system")
+@pytest.mark.parametrize("has_hard_links", [True, False])
+def test_an_exchange_keeps_the_very_file_if_it_can_and_else_a_copy(tmp_path, monkeypatch, has_hard_links):
+    if not has_hard_links:
+        monkeypatch.setattr(os, "link", Mock(side_effect=PermissionError))
+    write(tmp_path, {"a": "", "spare": "new"})
+    old = (tmp_path / "a").stat()
+    with place_of(tmp_path) as here:
+        here.exchange("spare", "a")
+    assert texts(tmp_path) == {"a": "new", "spare": ""}
+    if has_hard_links:
+        assert os.path.samestat(old, (tmp_path / "spare").stat())
+
+
+@pytest.mark.parametrize("code", [errno.EINVAL, errno.ENOSYS, errno.ENOTSUP])
+def test_a_file_system_that_refuses_an_exchange_gets_it_in_steps(tmp_path, monkeypatch, code):
+    monkeypatch.setattr(place, "_rename", Mock(return_value=-1))
+    monkeypatch.setattr(ctypes, "get_errno", lambda: code)
+    write(tmp_path, {"a": "first", "b": "second"})
+    with place_of(tmp_path) as here:
+        here.exchange("a", "b")
+    assert texts(tmp_path) == {"a": "second", "b": "first"}
+
+
+def test_a_folder_that_cannot_be_synced_is_no_error(tmp_path, monkeypatch):
+    write(tmp_path, {"sub/a.md": OLD})
+    monkeypatch.setattr(os, "fsync", Mock(side_effect=OSError(errno.EINVAL, "Not for a folder")))
+    disk.apply(tmp_path, "0badc0de", [DELETE])
+    assert texts(tmp_path / "sub") == {SPARE: OLD}
+
+
+@on_linux
+def test_a_writer_is_given_a_moment_and_not_looked_for_behind_a_link(tmp_path, monkeypatch):
+    monkeypatch.setattr(writers, "PATIENCE_SECONDS", 60)
+    (tmp_path / "link").symlink_to("a.md")
+    with (tmp_path / "a.md").open("w") as editor, place_of(tmp_path) as here:
+        monkeypatch.setattr(time, "sleep", lambda _: editor.close())
+        assert (writers.is_left_alone(here, "link"), editor.closed) == (True, False)
+        assert (writers.is_left_alone(here, "a.md"), editor.closed) == (True, True)
 
 
 def test_looking_at_a_folder_does_not_make_it(tmp_path):
@@ -277,7 +329,16 @@ def test_no_link_is_followed(tmp_path):
             with pytest.raises(LinkError) as caught:
                 here.read(name)
             assert (*caught.value.args, caught.value.filename) == (errno.ELOOP, os.strerror(errno.ELOOP), name)
-        with pytest.raises(LinkError):  # it was plain a moment ago
-            here.read("hard", just_seen=(tmp_path / "outside/a").stat())
+        for name in ("hard", "link"):  # each was plain a moment ago
+            with pytest.raises(OSError, match=re.escape(os.strerror(errno.ELOOP))) as caught:
+                here.read(name, just_seen=(tmp_path / "outside/a").stat())
+            assert os.path.basename(caught.value.filename) == name
     with pytest.raises(LinkError), place_of(tmp_path / "memory", ["sub"]):
         pass
+
+
+@on_linux
+def test_a_pipe_is_no_plain_file(tmp_path):
+    os.mkfifo(tmp_path / "a.md")
+    with place_of(tmp_path) as here, pytest.raises(LinkError):
+        here.read("a.md")
