@@ -207,7 +207,7 @@ def test_the_operations_of_a_place(tmp_path, monkeypatch, has_hard_links):
     if not has_hard_links:
         monkeypatch.setattr(os, "link", refuse)
     large = b"x" * 70_000
-    with place_of(tmp_path / "new/memory", ["sub"], create=True) as here:
+    with place_of(tmp_path / "new/deep/memory", ["sub"], create=True) as here:
         here.create("a", large, 0o640)
         here.create("b", b"second")
         for taken in (lambda: here.create("a", b""), lambda: here.move("b", "a")):
@@ -333,7 +333,7 @@ def test_no_link_is_followed(tmp_path):
             with pytest.raises(OSError, match=re.escape(os.strerror(errno.ELOOP))) as caught:
                 here.read(name, just_seen=(tmp_path / "outside/a").stat())
             assert os.path.basename(caught.value.filename) == name
-    with pytest.raises(LinkError), place_of(tmp_path / "memory", ["sub"]):
+    with pytest.raises(LinkError, match="sub"), place_of(tmp_path / "memory", ["sub"]):
         pass
 
 
@@ -342,3 +342,26 @@ def test_a_pipe_is_no_plain_file(tmp_path):
     os.mkfifo(tmp_path / "a.md")
     with place_of(tmp_path) as here, pytest.raises(LinkError):
         here.read("a.md")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows holds no folder open")
+def test_an_open_folder_is_not_redirected_by_a_link_in_its_place(tmp_path):
+    write(tmp_path, {"memory/a": "ours", "outside/other": "theirs"})
+    (tmp_path / "memory").chmod(0o700)
+    (tmp_path / "outside").chmod(0o755)
+    with place_of(tmp_path / "memory") as here:
+        (tmp_path / "memory").rename(tmp_path / "moved")
+        (tmp_path / "memory").symlink_to(tmp_path / "outside")
+        here.create("b", b"new")
+        assert (sorted(here.names()), stat.S_IMODE(here.status("b").st_mode)) == (["a", "b"], 0o600)
+    assert texts(tmp_path / "outside") == {"other": "theirs"}
+
+
+@on_linux
+@pytest.mark.parametrize("name", ["link", "file"])
+def test_a_subfolder_that_is_replaced_just_after_its_check_is_not_opened(tmp_path, monkeypatch, name):
+    write(tmp_path, {"outside/a": "", "memory/file": ""})
+    (tmp_path / "memory/link").symlink_to(tmp_path / "outside")
+    monkeypatch.setattr(place, "is_link", lambda _: False)
+    with pytest.raises(NotADirectoryError), place_of(tmp_path / "memory", [name]):
+        pass
