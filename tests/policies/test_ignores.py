@@ -2,11 +2,15 @@
 
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from dreamward.policies.checkout.git_config import git_settings
+from dreamward.policies.checkout.ignores import Ignores
+from dreamward.policies.checkout.repository import MAX_SMALL
 from dreamward.policies.reads import Scope
 from dreamward.policies.wildcards import GitPattern, bash_pattern, expand_braces
 from dreamward.settings.schema import Settings
@@ -43,6 +47,9 @@ def not_ignored(project):
     {".gitignore": "[[:nothing:]]\n[a\na\\"},
     {".gitignore": "c\\ \n\\#a\n\\!a\nB  "},
     {".gitignore": "?"},
+    {".gitignore": "[!a]"},
+    {".gitignore": "*/a\n*.*o*\nB\t"},
+    {".gitignore": b"\xff\nB\na\r1.log"},
     {".gitignore": "#a\nBX\nc\\\\ "},
     {".gitignore": "[0-1x-x].log"},
     {".gitignore": "\ufeffa\r\nB\x0c1.log\r\n"},
@@ -88,6 +95,10 @@ SET = "[core]\nexcludesfile = ~/mine\n"
     ({".gitconfig": '[core]\nexcludesfile = "~/a\\"b"', 'a"b': "B"},                         True),
     ({".config/git/ignore": "b", ".gitconfig": "[core]\nignorecase = No"},                   False),
     ({".config/git/ignore": "b", ".gitconfig": "[core]\nignorecase = off"},                  False),
+    ({".config/git/ignore": "b", ".gitconfig": "[core]\nignorecase = 0"},                    False),
+    ({".config/git/ignore": "b", ".gitconfig": "[core]\nignorecase ="},                      False),
+    ({".gitconfig": '[includeIf "other:*"]\npath = inc'},                                    False),
+    ({".gitconfig": '[includeIf "hasconfig:remote.*.url:**/x.git"]\npath = inc'},            True),
     ({".config/git/config": SET},                                                            True),
     ({".config/git/ignore": "B"},                                                            True),
     ({".config/git/ignore": "B", ".gitconfig": "[core]\nexcludesfile = ~/none"},             False),
@@ -113,7 +124,39 @@ def test_where_gits_settings_may_lie(world, monkeypatch, variable, value, file):
     assert readable(world) == {"a"}
 
 
+def test_the_systems_settings_can_be_switched_off(world, monkeypatch):
+    write(world.root, {"system": "early\n[core]\n# a note\nbare\n"})
+    monkeypatch.setenv("GIT_CONFIG_SYSTEM", str(world.root / "system"))
+    assert git_settings(world.project) == {"early": "true", "core.bare": "true"}
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    assert git_settings(world.project) == {}
+
+
+@pytest.mark.parametrize(("platform", "is_ignored"), [("linux", False), ("darwin", True)])
+def test_case_is_ignored_by_default_only_off_linux(world, platform, is_ignored):
+    write(world.project, {".gitignore": "b"})
+    with mock.patch("sys.platform", platform):
+        ignores = Ignores(world.project)
+    assert ignores.ignored(("B",), is_folder=False) == is_ignored
+
+
+@pytest.mark.parametrize(("size", "is_ignored"), [(MAX_SMALL - 1, False), (MAX_SMALL, True)])
+def test_rules_that_are_too_long_hide_everything(world, size, is_ignored):
+    write(world.project, {".gitignore": "#" * size})  # a line break joins it to the user's rules
+    assert Ignores(world.project).ignored(("a",), is_folder=False) == is_ignored
+
+
+@pytest.mark.parametrize("condition", ["gitdir:~/work/.git", "gitdir:./work/", "hasconfig:remote.*.url:X/a"])
+def test_a_condition_that_holds(condition):
+    home = Path.home().resolve()
+    config = '[include]\npath = none\n[remote "origin"]\nurl = X/a\n'
+    write(home, {"work/.git/HEAD": "", "work/.git/config": config, "inc": SET})
+    write(home, {".gitconfig": f'[includeIf "{condition}"]\npath = inc'})
+    assert git_settings(home / "work")["core.excludesfile"] == "~/mine"
+
+
 @pytest.mark.parametrize(("files", "left"), [
+    ({"~/.gitconfig": "[include]\npath = .gitconfig\n" + SET},                 set()),  # a loop of includes ends
     ({"~/.gitconfig": SET},                                                    set()),  # in no repository too
     ({"~/.gitconfig": '[includeIf "gitdir:*"]\npath = inc', "~/inc": SET},     {"B", "sub/B"}),
     ({"sub/.git/HEAD": "", "sub/.git/config": SET},                            {"B"}),  # a checkout inside the project
@@ -129,6 +172,7 @@ def test_a_project_that_is_no_repository(world, files, left):
 @pytest.mark.parametrize(("pattern", "name", "for_bash", "for_git"), [
     ("[a-a]",   "a",    True,   True),
     ("[b-a]",   "b",    False,  True),  # git keeps the first character of a range that runs backwards
+    ("?\\",     "c\\",  True,   False),  # to git, a backslash at the end is malformed
     ("[ab]",    "X",    False,  False),
     ("?\\\\ ",  "c\\",  False,  True),  # git drops a space at the end, and this one is not escaped
 ])  # fmt: skip
