@@ -105,6 +105,13 @@ def test_a_folder_opens_while_its_lock_is_held_and_damage_is_still_named(memory,
     assert (str(memory.ledger.file) in str(caught.value), waits) == (True, [READ_SECONDS, READ_SECONDS])
 
 
+def test_nobody_waits_for_a_run_that_is_still_thinking(memory, waits):
+    with memory.running(Run("dream")):
+        waits.clear()
+        with memory.locked():
+            assert waits == [LOCK_SECONDS, 0]
+
+
 def test_a_reader_goes_on_where_no_lock_can_be_made(memory, monkeypatch):
     monkeypatch.setattr(FileLock, "acquire", Mock(side_effect=PermissionError))
     assert memory.snapshot().files == FILES

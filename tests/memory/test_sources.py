@@ -268,7 +268,7 @@ KEYED = "---\nskip_code_review: true\n---\n"
     ({"a.md": KEYED},                                            f"{KEYED}Use pnpm."),
     ({"a.md": "A filler.\n" * 50 + "Ana owns billing."},         "Use pnpm for Ana."),  # however long its own file is
     ({"z.md": "Ana and Omar use pnpm in Oslo."},                 "Use pnpm for Ana."),  # one word, but all the rest too
-    ({"lisbon_offsite.md": "Up."},                               "Lisbon offsite"),
+    ({"lisbon_port_8080.md": "Up."},                             "Lisbon port 8080"),
     ({"z.md": "---\ndescription: Ines owns deploys\n---\nUp."},  "Ines owns deploys."),
     ({"sub/x.md": "Up."},                                        "Use pnpm. Merged from x.md."),
 ])  # fmt: skip
@@ -296,7 +296,7 @@ def test_what_was_said_for_one_memory_backs_no_other():
 @pytest.mark.parametrize(("literal", "memory", "lands"), [
     ("tools/web",              "Zebras: TOOLS/WEB",                   True),
     ("tools/web",              "Zebras: tools/website",               False),
-    ("wiki.example.com",       "Zebras: wiki.example.com",            True),
+    ("wiki.example.com",       "---\ntype: wiki.example.com\n---",    True),
     ("wiki.example.com",       "Zebras: wiki.example.com.au",         False),
 ])  # fmt: skip
 def test_a_path_or_address_may_stand_anywhere_in_memory(literal, memory, lands):
