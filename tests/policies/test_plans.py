@@ -20,7 +20,9 @@ def world(tmp_path_factory):
     write(world.project, {f"names/{name}": "" for name in ("a", "b", "*", ".h", ":c", "d/a")})
     write(world.project, {"lib/.gitignore": "cache/\n", "lib/a.py": "", "lib/cache/deep/only-here.txt": ""})
     write(world.project, {"logs/.gitignore": "*.log\n", "logs/a.md": "", "logs/b.log": ""})
-    write(world.project, {"odd/a[": "", "odd/-/a": ""})
+    write(world.project, {"odd/a[": "", "odd/-/a": "", "odd/-/aX/b": "", "odd/a\nb/c": "", "lib/cache/X.txt": ""})
+    (world.project / "odd/door").symlink_to("../src")
+    (world.outside / "way").symlink_to(world.project)
     return world
 
 
@@ -66,6 +68,10 @@ def spelt(stage, project):
     ("git log a --not b",                "git log revision(a) text(--not) revision(b)"),
     ("git log -- --not",                 "git log pathspec(--not>--not)"),
     ("git log gone -- gone",             "git log revision(gone) pathspec(gone>gone)"),
+    ("git log -- 'a{b'",                 "git log pathspec(a{b>a{b)"),
+    ("git log odd/door",                 "git log pathspec(odd/door>odd/door)"),  # git follows no link
+    ("git log ../outside/way/src",       "git log pathspec(src>src)"),
+    ("  wc -l",                          "wc -l"),
     ("git show -- gone",                 "git show pathspec(gone>gone)"),
     ("git log '*.py' ./src/",            "git log pathspec(*.py>*.py) pathspec(src/>src)"),
     ("git log lib/*",                    "git log pathspec(lib/a.py>lib/a.py) pathspec(lib/cache>lib/cache)"),
@@ -83,6 +89,8 @@ def test_each_word_gets_its_role(world, policy, command, stage):
     ("?",                   ["*", "a", "b", "d"]),
     ("[ab] [",              ["a", "b", "["]),
     ("../odd/[a][ a#b=~",   ["../odd/a[", "a#b=~"]),
+    ("../odd/-/aX/*",       ["../odd/-/aX/b"]),
+    ("../odd/'a\nb'/*",     ["../odd/a\nb/c"]),
     ("'*'* \\** '?'",       ["*", "*", "?"]),
     ("*h .* \\.?",          ["*h", ".h", ".h"]),
     ("*'/'a no/*",          ["d/a", "no/*"]),
@@ -153,6 +161,11 @@ def test_which_folders_a_search_is_given(policy, command, folders):
     ("cd ''",                             "shell.cd_missing",   "is"),
     ("cd odd; cd -",                      "shell.cd_missing",   "- is"),  # to bash, the folder before
     ("rm {memory}/link.md/a.md",          "write.link",         "link.md is"),
+    ("ls |& cat",                         "shell.operator",     "|& is not"),
+    ("cd {memory}; git log",              "shell.git_outside",  "memory is"),
+    ("rg -g .env -g '!.env' x",           "read.credential",    ".env"),
+    ("rg -g '.en?/' x",                   "shell.reads",        "only reads"),
+    ("rg -g X.txt x lib",                 "read.ignored",       "cache"),
     ("awk",                               "shell.program",      "cd, rm."),
     ("git push",                          "shell.program",      "one of: git log, git show,"),
     ("tac -x",                            "shell.flag",         "-x is not allowed. Allowed short flags: -b -r -s."),
@@ -217,7 +230,8 @@ def test_only_a_helper_that_may_delete_has_rm():
 @pytest.mark.parametrize(("words", "rule"), [(2, "shell.reads"), (3, "read.too_many")])
 def test_the_wildcards_of_a_command_share_one_limit(policy, monkeypatch, words, rule):
     monkeypatch.setattr(globs, "MAX_NAMES", 22)  # a folder counts as ten names, and this one holds one
-    assert policy.judge("ls src/*;" * words).rule == rule
+    verdict = policy.judge("ls src/*;" * words)
+    assert (verdict.rule, "22" in verdict.reason) == (rule, not verdict.allowed)
 
 
 @pytest.mark.parametrize(("word", "commit"), [("HEAD@{10:00}:a", "HEAD@{10:00}"), (":a", "")])
@@ -250,6 +264,10 @@ ENTRY = {"switches": "-a", "takes": {"text": "-b -c"}, "attached": {"word": "-d"
 def test_an_entry_becomes_a_rule(name, more, flags):
     rule = _rule(name, ENTRY | more)
     assert (rule.name, rule.flags, rule.takes["-c"], rule.attached) == (name, flags.split(), "text", {"-d": "word"})
+
+
+def test_an_entry_needs_no_switches():
+    assert _rule("pwd", {"builtin": True, "allows": [], "denies": []}).flags == []
 
 
 def test_a_misspelt_key_is_an_error():

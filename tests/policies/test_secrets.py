@@ -92,6 +92,7 @@ def test_a_word_is_seen_with_what_introduces_it(text: str, around: str) -> None:
 @pytest.mark.parametrize(("text", "needs", "values"), [
     ("token:k9z4q7\\",                   "token",     ["k9z4q7"]),
     ("token:k9z4qX).",                   "token",     ["k9z4qX"]),
+    ("token:k9z4qX;",                    "token",     ["k9z4qX"]),
     ("token:k9(z4q7)",                   "token",     ["k9(z4q7)"]),
     ("token:**'k9z4q7'**",               "token",     ["k9z4q7"]),
     ("token token:k9z4q7",               "token",     ["k9z4q7"]),
@@ -101,7 +102,7 @@ def test_a_word_is_seen_with_what_introduces_it(text: str, around: str) -> None:
     ("a " * 99 + "token:k9z4q7@b",       "token",     ["k9z4q7"]),
     ("token:" + "k9" * 95 + "token:m7q2", "prefixed", ["k9" * 95 + "token:m7q2"]),  # nor any rule a long one
     ("a token:" + "k9" * 150 + " b",     "token",     ["k9" * 150]),
-], ids=range(11))  # fmt: skip
+], ids=range(12))  # fmt: skip
 def test_how_far_a_rule_reads(text: str, needs: str, values: list[str]) -> None:
     pattern = r"token: (?P<value> [^\s@]{4,200} )"
     rule = secret_rules.Rule(kind="a", starts=["token"], pattern=pattern, finds=(), needs=needs)
