@@ -32,12 +32,19 @@ PRESETS = {
         "files": [
             *(f"policies/{name}" for name in ("shell", "checkout", "memory_folder.py", "wildcards.py")),
             *(f"policies/{name}.py" for name in ("writes", "reads", "quotes")),
+            *(f"policies/secrets/{name}.py" for name in ("filter", "rules", "values", "words")),
             *("sandbox/tools.py", "sandbox/memory_tools.py"),
         ],
         # Only tests that run no helper's command, since a broken policy would let a deny case through.
         "tests": [
             *(f"tests/policies/test_{name}.py" for name in ("commands", "plans", "writes", "reads", "ignores")),
             *("tests/policies/test_repository.py", "tests/sandbox/test_tools.py"),
+            "--deselect=tests/sandbox/test_tools.py::test_the_shell_follows_the_settings_and_names_what_is_staged",
+            "tests/policies/test_secrets.py",
+            # betterleaks is off in mutmut's forked children, so a test that needs it would kill every mutant.
+            "--deselect=tests/policies/test_secrets.py::test_the_scanner",
+            "--deselect=tests/policies/test_secrets.py::test_no_template",
+            "--deselect=tests/policies/test_secrets.py::test_generated",
             "tests/settings/test_layers.py::test_the_choice_of_folders_widens_no_limit_on_reading",
             "tests/settings/test_layers.py::test_an_administrators_pattern_spares_our_own_memory_folders",
         ],
