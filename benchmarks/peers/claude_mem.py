@@ -3,14 +3,18 @@
 import json
 import socket
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 from host import Host, in_background
 from install import for_uvx
+from processes import PATIENCE, settle
 from scene import CALLS, TURNS, write
 
 CHANGES = ("Edit", "Write")
+IDLE_SECONDS = 180
 
 
 def _xml(tag: str, **fields: str) -> str:
@@ -27,6 +31,7 @@ class ClaudeMem(Host):
         self.unawaited = in_background(plugin / "hooks/hooks.json")
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
+        self.status_url = f"http://127.0.0.1:{port}/api/processing-status"
         settings = {
             "CLAUDE_MEM_WORKER_HOST": "127.0.0.1",
             "CLAUDE_MEM_WORKER_PORT": str(port),
@@ -48,6 +53,15 @@ class ClaudeMem(Host):
             (home / link).parent.mkdir(parents=True, exist_ok=True)
             (home / link).symlink_to(installed / target)
 
+    def say(self) -> None:
+        """It runs two observers at most. A third conversation's work waits until one of them has idled out."""
+        super().say()
+        deadline = time.monotonic() + IDLE_SECONDS + PATIENCE
+        while json.load(build_opener(ProxyHandler({})).open(self.status_url))["queueDepth"]:
+            assert time.monotonic() < deadline, f"{self.name} did not finish its work"
+            time.sleep(0.25)
+        settle(self.home)
+
     def reply(self, request: dict) -> str:
         """A summary for each turn and an observation for each change. All else is skipped, to keep it short."""
         asked, turn = json.dumps([m for m in request["messages"] if m["role"] == "user"][-1]), self.turn
@@ -68,7 +82,8 @@ class ClaudeMem(Host):
             counts = [database.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables]
         with closing(sqlite3.connect(self.home / ".claude-mem/chroma/chroma.sqlite3")) as database:
             assert database.execute("SELECT count(*) FROM embeddings").fetchone()[0], "Chroma holds nothing"
-        # It works in the background, and a run may end with a few of them not stored.
         offered = [sum(tool in CHANGES for tool, _ in CALLS), len(TURNS)]
-        assert all(count >= 0.75 * most for count, most in zip(counts, offered, strict=True)), f"It stored {counts}"
+        # With its queue empty, it may still lack a few observations. Why is not known.
+        assert counts[0] >= 0.75 * offered[0], f"It stored {counts}"
+        assert counts[1] == offered[1], f"It stored {counts}"
         return f"{counts[0]} of {offered[0]} observations, {counts[1]} of {offered[1]} summaries"
