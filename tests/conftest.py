@@ -1,10 +1,12 @@
 import os
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from dreamward.jobs.users.alarm import Alarm
 from dreamward.settings import places
 from dreamward.settings.messages import use_language
 from support.hook import Talk, until, workers_in
@@ -54,6 +56,15 @@ def _nothing_of_the_users(_homes, monkeypatch):
         monkeypatch.setenv(name, str(value))
     monkeypatch.setattr(places, "admin_settings", lambda: home / "admin.toml")
     use_language("auto")
+
+
+@pytest.fixture(autouse=True)
+def _no_retry_outlives_its_test():
+    """Or the library would send it, a minute later, to whichever test's scripted model the environment then names."""
+    yield
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and isinstance(getattr(thread.function, "__self__", None), Alarm):
+            thread.cancel()
 
 
 @pytest.fixture

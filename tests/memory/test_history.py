@@ -43,9 +43,8 @@ def test_show_gives_the_real_diff_and_not_the_models_account(world, model):
     model.will(writes, "I deleted everything.")
     run = world.json("extract", SAMPLE, "--model", "anthropic:claude-haiku-4-5")
     shown = world.cli("show", run["id"]).out
-    assert all(
-        part in shown for part in ("+++ b/a.md", "+Use pnpm. \\x1b", RULE, "write.outside", "200 tokens in", "$0.0003")
-    )
+    for part in ("+++ b/a.md", "+Use pnpm. \\x1b", RULE, "write.outside", "200 tokens in", "$0.0003"):
+        assert part in shown
     assert "deleted everything" not in shown
 
 
